@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.22)
+project(fluxloop VERSION 0.1.0 LANGUAGES C CXX)
+
+option(FLUXLOOP_FEM "Build the finite-element solvers (deal.II, PETSc)" ON)
+option(FLUXLOOP_TRAINING "Build the trainers (LibTorch)" ON)
+option(FLUXLOOP_TESTS "Build the tests (GoogleTest, RapidCheck)" OFF)
+option(FLUXLOOP_WERROR "Treat compiler warnings as errors" OFF)
+
+include(cmake/toolchain.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+add_subdirectory(core)
+add_subdirectory(parallel)
+add_subdirectory(meshes)
+add_subdirectory(fem)
+add_subdirectory(surrogate)
+add_subdirectory(parameter_sweeps)
+add_subdirectory(plugins)
+add_subdirectory(app)
+add_subdirectory(examples)
+
+if(FLUXLOOP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

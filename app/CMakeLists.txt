@@ -1,0 +1,12 @@
+add_executable(fluxloop
+  check.cpp example.cpp job.cpp main.cpp output_folder.cpp paraview.cpp run.cpp settings.cpp
+  solve.cpp sweep.cpp train.cpp training.cpp report/assessment.cpp report/report.cpp)
+target_link_libraries(fluxloop PRIVATE
+  fluxloop_declarations fluxloop_parameter_sweeps fluxloop_plugins
+  CLI11::CLI11 nlohmann_json::nlohmann_json)
+add_dependencies(fluxloop fluxloop_modules)
+
+find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED
+  DOC "Chart.js 3 or 4, which every report embeds")
+configure_file(${CHART_JS} ${FLUXLOOP_SHARE}/report/chart.js COPYONLY)
+fluxloop_share(report report/report.html report/report.js)

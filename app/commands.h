@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "parallel/world.h"
+
+namespace fluxloop {
+
+/// What the command line holds. Each command uses its own part.
+struct Arguments {
+  std::string command;
+  std::string example;
+  std::filesystem::path study;
+  std::vector<std::string> overrides;
+  std::filesystem::path out;
+  std::filesystem::path model;
+  std::filesystem::path dataset;
+};
+
+// Each command is collective, and throws the same error on every rank.
+void example_command(const World& world, const Arguments& arguments);
+void check_command(const World& world, const Arguments& arguments);
+void solve_command(const World& world, const Arguments& arguments);
+void sweep_command(const World& world, const Arguments& arguments);
+void run_command(const World& world, const Arguments& arguments);
+void train_command(const World& world, const Arguments& arguments);
+void settings_command(const World& world, const Arguments& arguments);
+
+}  // namespace fluxloop

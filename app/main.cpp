@@ -1,0 +1,98 @@
+#include <CLI/CLI.hpp>
+#include <cstdlib>
+#include <iostream>
+
+#include "app/commands.h"
+#include "core/error.h"
+#include "core/installation.h"
+#include "core/progress.h"
+#include "parallel/mpi_session.h"
+
+namespace fluxloop {
+namespace {
+
+enum ExitStatus : int { done = 0, failed = 1, bad_input = 2 };
+
+using Command = void (*)(const World&, const Arguments&);
+
+/// A rank is the unit of parallel work, and has one thread that computes. The libraries read these
+/// when their modules are loaded. CHOLMOD asks for four threads, and obeys only the limit.
+void limit_threads() {
+  for (const char* name : {"OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OMP_THREAD_LIMIT",
+                           "MKL_NUM_THREADS", "DEAL_II_NUM_THREADS"}) {
+    setenv(name, "1", 1);
+  }
+}
+
+void define_commands(CLI::App& app, Arguments& arguments, Command& chosen) {
+  const auto add = [&](const std::string& name, const std::string& description, Command command) {
+    return app.add_subcommand(name, description)->callback([&arguments, &chosen, name, command] {
+      arguments.command = name;
+      chosen = command;
+    });
+  };
+  const auto with_study = [&](CLI::App* command) {
+    command->add_option("STUDY", arguments.study, "The study, a YAML file")->required();
+    command->add_option("--set", arguments.overrides, "Overrides a key; null removes it")
+        ->type_name("dotted.key=VALUE")
+        ->allow_extra_args(false);
+    command->add_option("--out", arguments.out, "The folder for the results (default: out)")->type_name("DIR");
+    return command;
+  };
+  CLI::App* example = add("example", "List the examples, or copy one with its data", example_command);
+  example->add_option("NAME", arguments.example, "The example to copy");
+  example->add_option("--out", arguments.out, "Where to copy it (default: here)")->type_name("DIR");
+  with_study(add("check", "Validate a study, and show what it will do and need", check_command));
+  with_study(add("solve", "Solve the base case, by finite elements or by a surrogate", solve_command))
+      ->add_option("--model", arguments.model, "A trained surrogate, to answer in the solver's place")
+      ->type_name("FILE");
+  with_study(add("sweep", "Solve every case into dataset.h5", sweep_command));
+  with_study(add("run", "Sweep, train the surrogates on the stream, and test them", run_command));
+  with_study(add("train", "Train the surrogates from a stored dataset", train_command))
+      ->add_option("--dataset", arguments.dataset, "The dataset of an earlier sweep or run")
+      ->type_name("FILE")
+      ->required();
+  add("settings", "Print the reference of a study's settings, in Markdown", settings_command);
+}
+
+ExitStatus dispatch(const World& world, int argc, const char* const* argv) {
+  CLI::App app("Finite-element sweeps of magnetic fields, and surrogates trained on them.\n"
+               "Start with: fluxloop example rail && fluxloop run rail.yaml", "fluxloop");
+  app.set_version_flag("--version", fmt::format("fluxloop {}", version()));
+  app.require_subcommand(0, 1);
+  Arguments arguments;
+  Command command = nullptr;
+  define_commands(app, arguments, command);
+  const auto fail = [&](ExitStatus status, std::string_view message) {
+    if (world.rank() == 0) tell(fmt::format("error: {}", message));
+    return status;
+  };
+  try {
+    app.parse(argc, argv);
+    if (command == nullptr) return fail(bad_input, "give a command.\n\n" + app.help());
+    command(world, arguments);
+  } catch (const CLI::Success& request) {
+    if (world.rank() == 0) app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    return fail(bad_input, fmt::format("{}. See \"fluxloop --help\".", error.what()));
+  } catch (const InputError& error) {
+    return fail(bad_input, error.what());
+  } catch (const std::exception& error) {
+    return fail(failed, error.what());
+  }
+  return done;
+}
+
+}  // namespace
+}  // namespace fluxloop
+
+int main(int argc, char** argv) try {
+  fluxloop::limit_threads();
+  const int status = fluxloop::dispatch(fluxloop::World(), argc, argv);
+  std::cout.flush();
+  fluxloop::stop_mpi();
+  return status;
+} catch (const std::exception& error) {
+  std::cerr << "error: " << error.what() << '\n';
+  return fluxloop::failed;
+}

@@ -1,0 +1,79 @@
+#include "app/output_folder.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "core/error.h"
+
+namespace fluxloop {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Waits until a file is on the disk, so that a crash cannot leave its name on a part of it.
+void make_durable(const fs::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const int fault = fsync(descriptor) == 0 ? 0 : errno;
+  close(descriptor);
+  if (fault != 0) {
+    throw RunError("{}: cannot write it: {}.", path.string(), std::generic_category().message(fault));
+  }
+}
+
+}  // namespace
+
+fs::path OutputFolder::staging(const fs::path& folder) {
+  return folder / ".fluxloop-staging";
+}
+
+OutputFolder::OutputFolder(fs::path folder) : folder_(std::move(folder)) {
+  std::error_code fault;
+  created_ = fs::create_directories(folder_, fault);
+  if (!fault) {
+    lock_ = open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    // Some cluster file systems have no locks; only a lock that is held counts.
+    if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+      close(lock_);
+      throw InputError("--out {}: another job is writing there. Wait for it, or give another folder.",
+                       folder_.string());
+    }
+    fs::remove_all(staging(folder_), fault);
+    fs::create_directory(staging(folder_), fault);
+  }
+  if (fault) {
+    close(lock_);
+    throw InputError("--out {}: cannot write there: {}. Give a folder that you can write to.",
+                     folder_.string(), fault.message());
+  }
+}
+
+OutputFolder::~OutputFolder() {
+  std::error_code ignored;
+  fs::remove_all(staging(folder_), ignored);
+  if (created_) fs::remove(folder_, ignored);  // It goes only if it is empty.
+  close(lock_);
+}
+
+std::vector<std::string> OutputFolder::commit() {
+  std::vector<std::string> names;
+  for (const auto& entry : fs::recursive_directory_iterator(staging(folder_))) {
+    const fs::path name = entry.path().lexically_relative(staging(folder_));
+    if (entry.is_directory()) {
+      fs::create_directories(folder_ / name);
+    } else if (fs::is_directory(folder_ / name)) {
+      throw RunError("{}: a folder is in the way of this result. Move it.", (folder_ / name).string());
+    } else {
+      if (name.extension() == ".h5") make_durable(entry.path());
+      names.push_back(name);
+    }
+  }
+  std::ranges::sort(names);
+  for (const std::string& name : names) fs::rename(staging(folder_) / name, folder_ / name);
+  return names;
+}
+
+}  // namespace fluxloop

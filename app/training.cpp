@@ -1,0 +1,67 @@
+#include "app/training.h"
+
+#include "app/report/report.h"
+#include "core/error.h"
+#include "core/model_file.h"
+#include "plugins/modules.h"
+
+namespace fluxloop {
+
+Training::Training(Job& job, std::vector<bool> held_out) : job_(&job), held_out_(std::move(held_out)) {
+  const Study& study = job.study();
+  if (study.surrogates().empty()) {
+    throw InputError("{}: surrogates: there is none to train. Add \"surrogates: {{mlp: {{}}}}\", or "
+                     "use \"fluxloop sweep\" for the dataset alone.", study.source());
+  }
+  if (study.dataset().points == 0) {
+    throw InputError("{}: dataset.points: with 0 there are no snapshots to train on. Sweep with more, "
+                     "such as 200.", study.source());
+  }
+  if (study.design().size() < 2) {
+    throw InputError("{}: sweep: training needs at least two cases, since one is held out for testing. "
+                     "Add values under sweep.grid.", study.source());
+  }
+  for (const SurrogateSettings& surrogate : study.surrogates()) {
+    pupils_.push_back({&surrogate, make_trainer(study, surrogate)});
+  }
+}
+
+void Training::consume(std::size_t index, const Snapshots& snapshots) {
+  const Case job = job_->study().make_case(index);
+  for (Pupil& pupil : pupils_) {
+    const Stopwatch watch;
+    pupil.trainer->consume(job, snapshots, held_out_[index]);
+    pupil.seconds += watch.seconds();
+  }
+}
+
+void Training::finish(const Dataset& dataset) {
+  const Study& study = job_->study();
+  std::filesystem::create_directory(job_->staged("models"));
+  std::vector<TestedModel> tested;
+  for (Pupil& pupil : pupils_) {
+    const std::string& name = pupil.settings->name;
+    const Stopwatch watch;
+    Progress progress("training " + name);
+    LearningCurve curve = pupil.trainer->finish([&](double share) { progress.update(share); });
+    const auto path = job_->staged(fmt::format("models/{}.h5", name));
+    save_model(path, study, *pupil.settings, *pupil.trainer);
+    pupil.trainer.reset();
+    const double seconds = pupil.seconds + watch.seconds();
+
+    // The test is of the model as it was stored.
+    Assessment result = assess(study, dataset, *make_surrogate(ModelFile(path)));
+    job_->summary()["surrogates"][name] = {{"method", pupil.settings->method},
+                                           {"held_out_cases", result.cases.size()},
+                                           {"field_error", result.cases.front().field_error},
+                                           {"probe_error", result.worst_probe_error},
+                                           {"training_seconds", seconds},
+                                           {"answer_seconds", result.answer_seconds}};
+    tell(fmt::format("{}: worst of {} held-out cases: field error {:.2f} %, probe error {:.2f} %", name,
+                     result.cases.size(), 100 * result.cases.front().field_error, 100 * result.worst_probe_error));
+    tested.push_back({name, std::move(curve), std::move(result)});
+  }
+  write_report(job_->staged("report.html"), study, job_->summary(), dataset.section(), tested);
+}
+
+}  // namespace fluxloop

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "app/job.h"
+#include "core/trainer.h"
+#include "parameter_sweeps/dataset.h"
+
+namespace fluxloop {
+
+/// Trains all the surrogates of a job on one stream of cases, from a sweep or from a dataset.
+class Training {
+ public:
+  /// Throws InputError if the study gives nothing to train or nothing to train on.
+  Training(Job& job, std::vector<bool> held_out);
+
+  void consume(std::size_t index, const Snapshots& snapshots);
+  /// Ends the training, stages the models, tests them on the held-out cases, and stages the report.
+  void finish(const Dataset& dataset);
+
+ private:
+  struct Pupil {
+    const SurrogateSettings* settings;
+    std::unique_ptr<Trainer> trainer;
+    double seconds = 0;
+  };
+
+  Job* job_;
+  std::vector<bool> held_out_;
+  std::vector<Pupil> pupils_;
+};
+
+}  // namespace fluxloop

@@ -1,0 +1,184 @@
+#include "core/document.h"
+
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <set>
+#include <span>
+
+#include "core/error.h"
+#include "core/files.h"
+#include "core/text.h"
+
+namespace fluxloop {
+namespace {
+
+constexpr std::size_t max_bytes = 8'000'000;
+constexpr std::size_t max_values = 500'000;
+constexpr std::size_t max_depth = 32;
+
+/// Copies yaml-cpp's graph into a tree. The limits also stop aliases that loop or multiply.
+class TreeBuilder {
+ public:
+  TreeBuilder(std::string source, std::string folder, bool has_lines)
+      : source_(std::move(source)), folder_(std::move(folder)), has_lines_(has_lines) {}
+
+  Node parse(const std::string& text) {
+    try {
+      auto documents = YAML::LoadAll(text);
+      std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
+      if (documents.size() > 1) {
+        throw InputError("{}: a second YAML document starts here. Remove the \"---\" before it.",
+                         place(documents[1].Mark()));
+      }
+      return build(documents.empty() ? YAML::Node() : documents[0], 0);
+    } catch (const YAML::Exception& error) {
+      throw InputError("{}: this is not valid YAML ({}). Check the brackets, and indent with spaces.",
+                       place(error.mark), error.msg);
+    }
+  }
+
+ private:
+  [[nodiscard]] std::string place(const YAML::Mark& mark) const {
+    return has_lines_ && !mark.is_null() ? fmt::format("{}:{}", source_, mark.line + 1) : source_;
+  }
+
+  Node build(const YAML::Node& yaml, std::size_t depth) {
+    Node node{.place = place(yaml.Mark()), .folder = folder_};
+    bytes_ += yaml.Scalar().size();
+    if (depth > max_depth || ++values_ > max_values || bytes_ > max_bytes) {
+      throw InputError("{}: a study may nest {} levels deep and hold {} values in {} MB at most.",
+                       node.place, max_depth, max_values, max_bytes / 1'000'000);
+    }
+    if (yaml.IsScalar()) {
+      node.kind = Node::Kind::scalar;
+      node.text = yaml.Scalar();
+    } else if (yaml.IsSequence()) {
+      node.kind = Node::Kind::list;
+      for (const auto& item : yaml) node.children.push_back(build(item, depth + 1));
+    } else if (yaml.IsMap()) {
+      node.kind = Node::Kind::map;
+      add_entries(node, yaml, depth);
+    }
+    return node;
+  }
+
+  void add_entries(Node& map, const YAML::Node& yaml, std::size_t depth) {
+    std::set<std::string> seen;
+    for (const auto& entry : yaml) {
+      Node& child = map.children.emplace_back(build(entry.second, depth + 1));
+      child.key = entry.first.Scalar();
+      child.place = place(entry.first.Mark());
+      bytes_ += child.key.size();
+      if (child.key.empty()) throw InputError("{}: a key must be a plain name.", child.place);
+      if (!seen.insert(child.key).second) {
+        throw InputError("{}: \"{}\" is given twice. Keep one.", child.place, child.key);
+      }
+    }
+  }
+
+  std::string source_;
+  std::string folder_;
+  bool has_lines_;
+  std::size_t values_ = 0;
+  std::size_t bytes_ = 0;
+};
+
+/// The child that the longest leading run of `path` names, since a key may itself hold dots.
+/// Removes that run from `path`.
+std::vector<Node>::iterator descend(Node& node, std::span<const std::string>& path) {
+  for (std::size_t length = path.size(); length > 0; --length) {
+    const std::string key = join(path.first(length), ".");
+    for (std::size_t i = 0; i < node.children.size(); ++i) {
+      const Node& child = node.children[i];
+      if (node.kind == Node::Kind::list ? key == std::to_string(i) : &child == node.find(key)) {
+        path = path.subspan(length);
+        return node.children.begin() + static_cast<std::ptrdiff_t>(i);
+      }
+    }
+  }
+  return node.children.end();
+}
+
+void assign(Node& node, std::span<const std::string> path, Node value) {
+  const bool removing = value.kind == Node::Kind::null;
+  auto child = descend(node, path);
+  if (child == node.children.end()) {
+    if (removing) return;
+    if (node.kind == Node::Kind::list) {
+      throw InputError("--set: \"{}\" is not a position in the list \"{}\". Count from 0 to {}.",
+                       path.front(), node.key, std::max<std::size_t>(node.children.size(), 1) - 1);
+    }
+    node.kind = Node::Kind::map;
+    child = node.children.insert(child, {.key = path.front(), .place = value.place});
+    path = path.subspan(1);
+  }
+  if (!path.empty()) {
+    assign(*child, path, std::move(value));
+  } else if (removing) {
+    node.children.erase(child);
+  } else {
+    value.key = child->key;
+    *child = std::move(value);
+  }
+}
+
+void emit(YAML::Emitter& out, const Node& node) {
+  if (node.kind == Node::Kind::scalar) {
+    out << node.text;
+  } else if (node.kind == Node::Kind::list) {
+    out << YAML::Flow << YAML::BeginSeq;
+    for (const Node& child : node.children) emit(out, child);
+    out << YAML::EndSeq;
+  } else {
+    if (node.children.empty()) out << YAML::Flow;
+    out << YAML::BeginMap;
+    for (const Node& child : node.children) emit(out << YAML::Key << child.key << YAML::Value, child);
+    out << YAML::EndMap;
+  }
+}
+
+}  // namespace
+
+const Node* Node::find(std::string_view name) const {
+  auto found = std::ranges::find(children, name, &Node::key);
+  if (found == children.end()) {
+    found = std::ranges::find_if(
+        children, [&](const Node& child) { return equal_ignoring_case(child.key, name); });
+  }
+  return found == children.end() ? nullptr : &*found;
+}
+
+Node load_document(const std::filesystem::path& path) {
+  return parse_document(read_text(path, max_bytes), path.string(), path.parent_path());
+}
+
+Node parse_document(const std::string& text, const std::string& source,
+                    const std::filesystem::path& folder) {
+  Node document = TreeBuilder(source, folder, true).parse(text);
+  if (document.kind != Node::Kind::map) {
+    throw InputError("{}: this is not a study, which is a YAML map of settings. "
+                     "\"fluxloop example\" lists some to start from.", source);
+  }
+  document.place = source;
+  return document;
+}
+
+void apply_override(Node& document, const std::string& assignment) {
+  const std::size_t equals = assignment.find('=');
+  const auto path = split(trim(std::string_view(assignment).substr(0, equals)), '.');
+  const std::string value = equals == std::string::npos ? "" : assignment.substr(equals + 1);
+  if (trim(value).empty() || std::ranges::count(path, "") > 0 || path.size() > max_depth) {
+    throw InputError("--set {}: write it as dotted.key=VALUE, with null to remove the key.",
+                     assignment);
+  }
+  assign(document, path, TreeBuilder("--set", "", false).parse(value));
+}
+
+std::string to_yaml(const Node& node) {
+  YAML::Emitter out;
+  emit(out, node);
+  return std::string(out.c_str()) + '\n';
+}
+
+}  // namespace fluxloop

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/space.h"
+
+namespace fluxloop {
+
+struct Case;
+
+/// A point, looked at in a run of frames. A frame is one of a case's output times.
+struct Site {
+  Point point{};
+  std::size_t first_frame = 0;
+  std::size_t frames = 1;
+};
+
+/// Each of the points in the same run of frames.
+[[nodiscard]] std::vector<Site> sites_at(std::span<const Point> points, std::size_t first_frame,
+                                         std::size_t frames);
+
+/// The points of a rectilinear grid, with z running fastest and x slowest.
+[[nodiscard]] std::vector<Point> grid_points(const std::array<std::vector<double>, 3>& axes);
+
+/// The L2 norm of the difference, over that of the reference; zero if both are zero.
+[[nodiscard]] double relative_error(std::span<const double> values, std::span<const double> reference);
+
+/// A field that a physics computes.
+struct Quantity {
+  std::string symbol;
+  std::string unit;  ///< As it stands in a name: "Wb_per_m".
+  std::size_t components = 3;
+
+  [[nodiscard]] std::string name() const { return symbol + '_' + unit; }
+};
+
+/// The values of one quantity out of rows that hold those of all `quantities` side by side.
+[[nodiscard]] std::vector<double> pick_quantity(std::span<const double> rows,
+                                                std::span<const Quantity> quantities,
+                                                std::size_t index);
+
+/// A model's answer to one case.
+class Solution {
+ public:
+  virtual ~Solution() = default;
+
+  /// B in T, as [site][frame][component]. The points must lie where the model is valid.
+  [[nodiscard]] virtual std::vector<double> flux_density(std::span<const Site> sites) const = 0;
+
+  /// The problem's further quantities, in the same order with all their components side by side.
+  /// Empty if the model gives B alone.
+  [[nodiscard]] virtual std::vector<double> further_fields(std::span<const Site> /*sites*/) const {
+    return {};
+  }
+
+  /// The columns of the problem's totals, a row for each frame. Empty if the model has none.
+  [[nodiscard]] virtual std::vector<std::vector<double>> totals() const { return {}; }
+
+  /// The relative L2 error to expect of B at these sites, if the model can tell.
+  [[nodiscard]] virtual std::optional<double> error_estimate(std::span<const Site> /*sites*/) const {
+    return std::nullopt;
+  }
+};
+
+/// Anything that gives fields for a case: the solver, or a surrogate of it.
+class FieldModel {
+ public:
+  virtual ~FieldModel() = default;
+
+  /// The result depends on the case alone, though work may be kept for the next one.
+  /// It stays valid for as long as this model lives.
+  [[nodiscard]] virtual std::unique_ptr<Solution> solve(const Case& job) = 0;
+};
+
+}  // namespace fluxloop

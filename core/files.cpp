@@ -1,0 +1,54 @@
+#include "core/files.h"
+
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+
+#include "core/error.h"
+
+namespace fluxloop {
+
+void require_readable(const std::filesystem::path& path) {
+  std::error_code ignored;
+  if (!std::filesystem::exists(path, ignored)) {
+    throw InputError("{}: no such file. Check the path.", path.string());
+  }
+  if (!std::filesystem::is_regular_file(path, ignored)) {
+    throw InputError("{}: this is not a file. Give the path of a file.", path.string());
+  }
+  if (!std::ifstream(path)) {
+    throw InputError("{}: cannot read it: {}.", path.string(),
+                     std::generic_category().message(errno));
+  }
+}
+
+std::string read_text(const std::filesystem::path& path, std::uintmax_t size_limit) {
+  require_readable(path);
+  const std::uintmax_t size = std::filesystem::file_size(path);
+  if (size > size_limit) {
+    throw InputError("{}: the file is larger than the limit of {} MB.", path.string(),
+                     size_limit / 1'000'000);
+  }
+  std::string text(size, '\0');
+  if (!std::ifstream(path, std::ios::binary).read(text.data(), static_cast<std::streamsize>(size))) {
+    throw InputError("{}: cannot read the whole file.", path.string());
+  }
+  if (text.find('\0') != std::string::npos) {
+    throw InputError("{}: this is a binary or UTF-16 file. Save it as plain UTF-8 text.",
+                     path.string());
+  }
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  return text;
+}
+
+void write_file(const std::filesystem::path& path, std::string_view content) {
+  std::ofstream file(path, std::ios::binary);
+  file.write(content.data(), static_cast<std::streamsize>(content.size()));
+  file.close();
+  if (!file) {
+    throw RunError("{}: cannot write it: {}.", path.string(),
+                   std::generic_category().message(errno));
+  }
+}
+
+}  // namespace fluxloop

@@ -1,0 +1,21 @@
+#include "core/geometry.h"
+
+namespace fluxloop {
+
+Folded fold(const Point& point, const Mirrors& mirrors) {
+  Folded folded{point};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (mirrors[axis] == Mirror::none || point[axis] > 0) continue;
+    folded.point[axis] = std::abs(point[axis]);
+    const double odd = point[axis] == 0 ? 0 : -1;
+    const bool parallel = mirrors[axis] == Mirror::flux_parallel;
+    for (std::size_t component = 0; component < 3; ++component) {
+      const bool flux_is_odd = (component == axis) == parallel;
+      (flux_is_odd ? folded.flux_signs : folded.current_signs)[component] *= odd;
+    }
+    if (parallel) folded.potential_sign *= odd;
+  }
+  return folded;
+}
+
+}  // namespace fluxloop

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/random.h"
+#include "core/space.h"
+
+namespace fluxloop {
+
+/// How the field meets the plane through the origin that is normal to an axis.
+enum class Mirror {
+  none,
+  flux_parallel,  ///< n x A = 0, so B has no normal component.
+  flux_normal,    ///< B has no tangential component.
+};
+
+using Mirrors = std::array<Mirror, 3>;
+
+/// A point brought to the positive side of every mirror, and the signs that bring fields back.
+/// A sign is zero on a mirror across which its component is odd.
+struct Folded {
+  Point point{};
+  Vector3 flux_signs{1, 1, 1};     ///< For B.
+  Vector3 current_signs{1, 1, 1};  ///< For A and J.
+  double potential_sign = 1;       ///< For the electric potential.
+};
+
+[[nodiscard]] Folded fold(const Point& point, const Mirrors& mirrors);
+
+/// The shape of a whole device, as far as sampling, learning and drawing need it.
+class Geometry {
+ public:
+  virtual ~Geometry() = default;
+
+  /// Where the fields are defined.
+  [[nodiscard]] virtual Box domain() const = 0;
+  /// The device and the air around it in which the fields are of interest.
+  [[nodiscard]] virtual Box surroundings() const = 0;
+  [[nodiscard]] virtual Mirrors mirrors() const = 0;
+
+  /// The regions' names. The first is the air.
+  [[nodiscard]] virtual std::vector<std::string> regions() const = 0;
+  /// The region at a point. On an interface it is a material rather than the air.
+  [[nodiscard]] virtual int region_at(const Point& point) const = 0;
+
+  /// A random point within the material or, half of the time, about `spread` from an interface.
+  [[nodiscard]] virtual Point draw_near_material(Random& random, double spread) const = 0;
+  /// Appends signed distances to the surfaces across which the fields change quickly.
+  virtual void interface_distances(const Point& folded, std::vector<double>& distances) const = 0;
+};
+
+}  // namespace fluxloop

@@ -1,0 +1,269 @@
+#include "core/hdf5.h"
+
+#include <hdf5.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <functional>
+#include <numeric>
+#include <system_error>
+
+#include "core/error.h"
+#include "core/files.h"
+#include "core/installation.h"
+
+namespace fluxloop::hdf5 {
+namespace {
+
+constexpr std::size_t max_whole_array = 500'000'000;
+
+/// Silences the library's own error stack, and its clean-up at exit, which crashes on a file that
+/// could not be closed.
+void start_library() {
+  H5dont_atexit();
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+std::size_t element_count(const Shape& shape) {
+  return std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies<>());
+}
+
+hid_t stored_type(Type type) {
+  if (type == Type::int32) return H5T_STD_I32LE;
+  return type == Type::float32 ? H5T_IEEE_F32LE : H5T_IEEE_F64LE;
+}
+
+}  // namespace
+
+struct Object::File {
+  std::string path;
+  std::string format;
+  bool writing;
+};
+
+Object::Object(std::shared_ptr<const File> file, std::int64_t id)
+    : file_(std::move(file)), id_(own(id)) {}
+
+void Object::fail() const {
+  if (file_->writing) {
+    throw RunError("{}: cannot write it: {}.", file_->path, std::generic_category().message(errno));
+  }
+  throw InputError("{}: the file is cut off, damaged or not a {}. Copy it again, or make it anew.",
+                   file_->path, file_->format);
+}
+
+void Object::check(std::int64_t status) const {
+  if (status < 0) fail();
+}
+
+Object::Handle Object::own(std::int64_t id) const {
+  check(id);
+  return {new std::int64_t(id), [](const std::int64_t* owned) {
+            H5Idec_ref(*owned);
+            delete owned;
+          }};
+}
+
+Object Object::create(const std::filesystem::path& path, const std::string& format, int version) {
+  start_library();
+  // From the 1.8 layout on, all metadata carry checksums.
+  const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+  H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
+  const hid_t id = H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access);
+  H5Pclose(access);
+  Object file(std::make_shared<File>(File{path.string(), format, true}), id);
+  file.set("format", format);
+  file.set("format_version", version);
+  file.set("written_by", fmt::format("fluxloop {}", fluxloop::version()));
+  return file;
+}
+
+Object Object::open(const std::filesystem::path& path, const std::string& format, int version) {
+  require_readable(path);
+  start_library();
+  Object file(std::make_shared<File>(File{path.string(), format, false}),
+              H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+  if (const std::string found = file.text("format"); found != format) {
+    throw InputError("{}: this is a {}, not a {}.", path.string(), found, format);
+  }
+  if (const int found = file.integer("format_version"); found > version) {
+    throw InputError("{}: its format version is {}, and this fluxloop reads up to {}. Use a newer "
+                     "fluxloop.", path.string(), found, version);
+  }
+  return file;
+}
+
+bool Object::has(const std::string& path) const {
+  const htri_t exists = H5Lexists(*id_, path.c_str(), H5P_DEFAULT);
+  check(exists);
+  return exists > 0;
+}
+
+Object Object::child(const std::string& path) const {
+  return {file_, H5Oopen(*id_, path.c_str(), H5P_DEFAULT)};
+}
+
+Object Object::add_group(const std::string& path) const {
+  return {file_, H5Gcreate2(*id_, path.c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT)};
+}
+
+Object Object::make_array(const std::string& path, const Shape& shape, std::int64_t type,
+                          bool checksummed) const {
+  const std::vector<hsize_t> extent(shape.begin(), shape.end());
+  const int rank = static_cast<int>(extent.size());
+  const Handle space = own(H5Screate_simple(rank, extent.data(), nullptr));
+  const Handle links = own(H5Pcreate(H5P_LINK_CREATE));
+  check(H5Pset_create_intermediate_group(*links, 1));
+  const Handle layout = own(H5Pcreate(H5P_DATASET_CREATE));
+  if (checksummed && element_count(shape) > 0) {
+    check(H5Pset_chunk(*layout, rank, extent.data()));
+    check(H5Pset_fletcher32(*layout));
+  }
+  return {file_, H5Dcreate2(*id_, path.c_str(), type, *space, *links, *layout, H5P_DEFAULT)};
+}
+
+Object Object::add_array(const std::string& path, const Shape& shape, Type type) const {
+  return make_array(path, shape, stored_type(type), false);
+}
+
+void Object::write(const std::string& path, std::span<const double> values, const Shape& shape,
+                   Type type) const {
+  const Object array = make_array(path, shape, stored_type(type), true);
+  if (values.empty()) return;
+  check(H5Dwrite(*array.id_, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+}
+
+void Object::write(const std::string& path, std::span<const double> values) const {
+  write(path, values, {values.size()});
+}
+
+// Texts have a fixed length, because the heap that holds the others has no checksum.
+Object::Handle Object::text_type(std::size_t length) const {
+  Handle type = own(H5Tcopy(H5T_C_S1));
+  check(H5Tset_size(*type, std::max<std::size_t>(length, 1)));
+  check(H5Tset_strpad(*type, H5T_STR_NULLPAD));
+  check(H5Tset_cset(*type, H5T_CSET_UTF8));
+  return type;
+}
+
+void Object::write(const std::string& path, std::span<const std::string> texts) const {
+  std::size_t length = 1;
+  for (const std::string& text : texts) length = std::max(length, text.size());
+  std::string packed;
+  for (const std::string& text : texts) packed.append(text).append(length - text.size(), '\0');
+  const Handle type = text_type(length);
+  const Object array = make_array(path, {texts.size()}, *type, true);
+  check(H5Dwrite(*array.id_, *type, H5S_ALL, H5S_ALL, H5P_DEFAULT, packed.data()));
+}
+
+std::vector<double> Object::read(const std::string& path) const {
+  const Object array = child(path);
+  const std::size_t count = element_count(array.shape());
+  if (count > max_whole_array) fail();
+  std::vector<double> values(count);
+  if (count == 0) return values;
+  check(H5Dread(*array.id_, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+  return values;
+}
+
+std::vector<double> Object::read(const std::string& path, std::size_t count) const {
+  std::vector<double> values = read(path);
+  if (values.size() != count) fail();
+  return values;
+}
+
+void Object::write_box(const std::string& path, const Box& box) const {
+  write(path, std::array{box.low[0], box.low[1], box.low[2], box.high[0], box.high[1], box.high[2]}, {2, 3});
+}
+
+Box Object::read_box(const std::string& path) const {
+  const std::vector<double> corners = read(path, 6);
+  return {{corners[0], corners[1], corners[2]}, {corners[3], corners[4], corners[5]}};
+}
+
+std::vector<std::string> Object::read_texts(const std::string& path) const {
+  const Object array = child(path);
+  const std::size_t count = element_count(array.shape());
+  const std::size_t length = H5Tget_size(*own(H5Dget_type(*array.id_)));
+  if (count > max_whole_array / std::max<std::size_t>(length, 1)) fail();
+  std::string packed(count * length, '\0');
+  check(H5Dread(*array.id_, *text_type(length), H5S_ALL, H5S_ALL, H5P_DEFAULT, packed.data()));
+  std::vector<std::string> texts;
+  for (std::size_t i = 0; i < count; ++i) {
+    texts.emplace_back(&packed[i * length], strnlen(&packed[i * length], length));
+  }
+  return texts;
+}
+
+Shape Object::shape() const {
+  std::vector<hsize_t> extent(H5S_MAX_RANK);
+  const int rank = H5Sget_simple_extent_dims(*own(H5Dget_space(*id_)), extent.data(), nullptr);
+  check(rank);
+  return {extent.begin(), extent.begin() + rank};
+}
+
+std::pair<Object::Handle, Object::Handle> Object::select_row(std::size_t row) const {
+  const Shape whole = shape();
+  if (whole.empty() || row >= whole[0]) fail();
+  std::vector<hsize_t> count(whole.begin(), whole.end());
+  std::vector<hsize_t> start(whole.size());
+  count[0] = 1;
+  start[0] = row;
+  const Handle in_file = own(H5Dget_space(*id_));
+  check(H5Sselect_hyperslab(*in_file, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
+  return {own(H5Screate_simple(static_cast<int>(count.size()), count.data(), nullptr)), in_file};
+}
+
+void Object::write_row(std::size_t row, std::span<const double> values) const {
+  if (values.empty()) return;
+  const auto [in_memory, in_file] = select_row(row);
+  if (H5Sget_simple_extent_npoints(*in_memory) != std::ssize(values)) {
+    throw RunError("{}: a row does not fit its array.", file_->path);
+  }
+  check(H5Dwrite(*id_, H5T_NATIVE_DOUBLE, *in_memory, *in_file, H5P_DEFAULT, values.data()));
+}
+
+std::vector<double> Object::read_row(std::size_t row) const {
+  if (element_count(shape()) == 0) return {};
+  const auto [in_memory, in_file] = select_row(row);
+  std::vector<double> values(static_cast<std::size_t>(H5Sget_simple_extent_npoints(*in_memory)));
+  check(H5Dread(*id_, H5T_NATIVE_DOUBLE, *in_memory, *in_file, H5P_DEFAULT, values.data()));
+  return values;
+}
+
+void Object::set(const std::string& attribute, const std::string& text) const {
+  const Handle type = text_type(text.size());
+  const Handle made = own(H5Acreate2(*id_, attribute.c_str(), *type, *own(H5Screate(H5S_SCALAR)),
+                                     H5P_DEFAULT, H5P_DEFAULT));
+  check(H5Awrite(*made, *type, text.c_str()));
+}
+
+void Object::set(const std::string& attribute, int number) const {
+  const Handle made = own(H5Acreate2(*id_, attribute.c_str(), H5T_STD_I32LE,
+                                     *own(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT));
+  check(H5Awrite(*made, H5T_NATIVE_INT, &number));
+}
+
+std::string Object::text(const std::string& attribute) const {
+  const Handle stored = own(H5Aopen(*id_, attribute.c_str(), H5P_DEFAULT));
+  if (H5Sget_simple_extent_npoints(*own(H5Aget_space(*stored))) != 1) fail();
+  std::string result(H5Tget_size(*own(H5Aget_type(*stored))), '\0');
+  check(H5Aread(*stored, *text_type(result.size()), result.data()));
+  result.resize(std::strlen(result.c_str()));
+  return result;
+}
+
+int Object::integer(const std::string& attribute) const {
+  const Handle stored = own(H5Aopen(*id_, attribute.c_str(), H5P_DEFAULT));
+  if (H5Sget_simple_extent_npoints(*own(H5Aget_space(*stored))) != 1) fail();
+  int result = 0;
+  check(H5Aread(*stored, H5T_NATIVE_INT, &result));
+  return result;
+}
+
+void Object::flush() const {
+  check(H5Fflush(*id_, H5F_SCOPE_GLOBAL));
+}
+
+}  // namespace fluxloop::hdf5

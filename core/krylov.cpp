@@ -1,0 +1,126 @@
+#include "core/krylov.h"
+
+#include <Eigen/Core>
+#include <Eigen/Eigenvalues>
+#include <algorithm>
+#include <cmath>
+
+#include "core/error.h"
+#include "core/relaxation.h"
+
+namespace fluxloop {
+namespace {
+
+constexpr std::size_t first_size = 8;
+constexpr std::size_t max_size = 400;
+
+/// The rate converges more slowly than the state, and enters the results less.
+constexpr double rate_allowance = 10;
+
+Eigen::Map<Eigen::VectorXd> view(std::vector<double>& values) {
+  return {values.data(), std::ssize(values)};
+}
+
+}  // namespace
+
+KrylovProjection::KrylovProjection(DiffusionSystem system)
+    : system_(std::move(system)), next_load_(system_.load) {}
+
+void KrylovProjection::grow_to(std::size_t size) {
+  while (states_.size() < size && !exhausted_) {
+    auto response = system_.respond(next_load_);
+    const double norm = std::sqrt(view(next_load_).dot(view(response.state)));
+    if (!states_.empty() && !(norm > 1e-10 * diagonal_.front())) {
+      exhausted_ = true;
+      return;
+    }
+    for (auto* vector : {&next_load_, &response.state, &response.inertia, &response.fields}) {
+      view(*vector) /= norm;
+    }
+    norms_.push_back(norm);
+    diagonal_.push_back(view(response.state).dot(view(response.inertia)));
+    states_.push_back(std::move(response.state));
+    fields_.push_back(std::move(response.fields));
+    loads_.push_back(std::move(next_load_));
+
+    // Orthogonalising the load before the next solve spares every product with K.
+    next_load_ = std::move(response.inertia);
+    for (int pass = 0; pass < 2; ++pass) {
+      for (std::size_t j = 0; j < states_.size(); ++j) {
+        view(next_load_) -= view(states_[j]).dot(view(next_load_)) * view(loads_[j]);
+      }
+    }
+  }
+}
+
+Trajectory KrylovProjection::integrate(std::size_t size, const Waveform& input,
+                                       std::span<const double> times, double time_scale) const {
+  using Eigen::MatrixXd;
+  using Eigen::VectorXd;
+  const auto n = static_cast<Eigen::Index>(size);
+  const Eigen::Index count = std::ssize(times);
+  // Eigen's test of convergence assumes entries of order one.
+  const double unit = diagonal_.front();
+  Eigen::SelfAdjointEigenSolver<MatrixXd> modes;
+  modes.computeFromTridiagonal(Eigen::Map<const VectorXd>(diagonal_.data(), n) / unit,
+                               Eigen::Map<const VectorXd>(norms_.data() + 1, n - 1) / unit);
+  const VectorXd taus = time_scale * unit * modes.eigenvalues().cwiseMax(1e-15);
+  const VectorXd weights = norms_.front() * modes.eigenvectors().row(0);
+
+  Relaxation relaxed = relax(input, {taus.data(), size}, times);
+  const MatrixXd z = weights.asDiagonal() * view(relaxed.values).reshaped(n, count);
+  const MatrixXd rate = weights.asDiagonal() * view(relaxed.rates).reshaped(n, count);
+  const auto flatten = [](const MatrixXd& matrix) {
+    return std::vector<double>(matrix.data(), matrix.data() + matrix.size());
+  };
+  return {.size = size,
+          .states = flatten(modes.eigenvectors() * z),
+          .rates = flatten(modes.eigenvectors() * rate),
+          .energy = flatten(0.5 * z.colwise().squaredNorm()),
+          .dissipation = flatten(rate.cwiseAbs2().transpose() * taus),
+          .linkage_rate = flatten(rate.transpose() * weights)};
+}
+
+bool KrylovProjection::settled(const Trajectory& coarse, const Trajectory& fine, double time_scale,
+                               double tolerance) const {
+  const double allowed_energy = tolerance * tolerance * std::ranges::max(fine.energy);
+  // Where the currents have all but settled, their rate is held to the slowest mode's scale.
+  const double power = std::max(std::ranges::max(fine.dissipation),
+                                0.01 * std::ranges::max(fine.energy) / (time_scale * diagonal_[0]));
+  const double allowed_power = std::pow(rate_allowance * tolerance, 2) * power;
+  for (std::size_t time = 0; time < fine.energy.size(); ++time) {
+    double energy = 0;
+    double dissipation = 0;
+    double previous_rate = 0;
+    for (std::size_t k = 0; k < fine.size; ++k) {
+      const bool shared = k < coarse.size;
+      const double state = fine.states[time * fine.size + k] -
+                           (shared ? coarse.states[time * coarse.size + k] : 0);
+      const double rate = fine.rates[time * fine.size + k] -
+                          (shared ? coarse.rates[time * coarse.size + k] : 0);
+      energy += 0.5 * state * state;
+      dissipation += time_scale * rate * (diagonal_[k] * rate + 2 * norms_[k] * previous_rate);
+      previous_rate = rate;
+    }
+    if (!(energy <= allowed_energy && dissipation <= allowed_power)) return false;
+  }
+  return true;
+}
+
+Trajectory KrylovProjection::solve(const Waveform& input, std::span<const double> times,
+                                   double time_scale, double tolerance) {
+  Trajectory coarse;
+  for (std::size_t size = first_size; size <= max_size; size += std::max<std::size_t>(3, size / 6)) {
+    grow_to(size);
+    Trajectory fine = integrate(std::min(size, states_.size()), input, times, time_scale);
+    if (fine.size < size || (coarse.size > 0 && settled(coarse, fine, time_scale, tolerance))) {
+      return fine;
+    }
+    coarse = std::move(fine);
+  }
+  throw RunError("the time integration did not reach solver.tolerance = {:g} with {} basis "
+                 "vectors. Raise the tolerance, or smooth the waveform's sharpest edges.",
+                 tolerance, coarse.size);
+}
+
+}  // namespace fluxloop

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "core/waveform.h"
+
+namespace fluxloop {
+
+/// The system S a' + K a = g u(t), with K positive definite and S semidefinite, both symmetric.
+/// Its vectors need only hold the unknowns on which S and g act.
+struct DiffusionSystem {
+  struct Response {
+    std::vector<double> state;    ///< The inverse of K applied to the load.
+    std::vector<double> inertia;  ///< S applied to the state.
+    std::vector<double> fields;   ///< Whatever the caller wants back that is linear in the load.
+  };
+
+  std::vector<double> load;  ///< g
+  std::function<Response(std::span<const double> load)> respond;
+};
+
+/// A solution in the first `size` vectors of a basis.
+struct Trajectory {
+  std::size_t size = 0;
+  std::vector<double> states;       ///< The coordinates of a, as [time][vector].
+  std::vector<double> rates;        ///< The coordinates of a'.
+  std::vector<double> energy;       ///< a K a / 2 at each time.
+  std::vector<double> dissipation;  ///< a' S a'
+  std::vector<double> linkage_rate;  ///< g a'
+};
+
+/// Solves a diffusion system in the Krylov space of the inverse of K times S. The basis comes from
+/// Lanczos's method and grows on demand; each of its modes is integrated exactly in time.
+class KrylovProjection {
+ public:
+  explicit KrylovProjection(DiffusionSystem system);
+
+  /// The solution from rest, with S multiplied by `time_scale`. The basis is enlarged until that
+  /// changes the state, in the energy norm, by less than `tolerance` times its peak. The result
+  /// does not depend on earlier calls. Throws RunError if it does not settle.
+  [[nodiscard]] Trajectory solve(const Waveform& input, std::span<const double> times,
+                                 double time_scale, double tolerance);
+
+  /// The fields of a basis vector. They stay in place while this object lives.
+  [[nodiscard]] std::span<const double> fields(std::size_t vector) const { return fields_[vector]; }
+
+ private:
+  void grow_to(std::size_t size);
+  [[nodiscard]] Trajectory integrate(std::size_t size, const Waveform& input,
+                                     std::span<const double> times, double time_scale) const;
+  [[nodiscard]] bool settled(const Trajectory& coarse, const Trajectory& fine, double time_scale,
+                             double tolerance) const;
+
+  DiffusionSystem system_;
+  std::vector<double> next_load_;
+  bool exhausted_ = false;
+  std::vector<std::vector<double>> states_;  ///< Orthonormal under K.
+  std::vector<std::vector<double>> loads_;   ///< K times each state.
+  std::vector<std::vector<double>> fields_;
+  std::vector<double> diagonal_;  ///< Of the projected S, which is tridiagonal.
+  std::vector<double> norms_;     ///< The norm of g, followed by that matrix's subdiagonal.
+};
+
+}  // namespace fluxloop

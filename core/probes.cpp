@@ -1,0 +1,72 @@
+#include "core/probes.h"
+
+#include <array>
+#include <set>
+
+#include "core/error.h"
+
+namespace fluxloop {
+namespace {
+
+constexpr std::size_t max_probes = 1'000'000;
+
+}  // namespace
+
+PositionColumns::PositionColumns(const TableReader& table) {
+  for (const std::string axis : {"x", "y", "z"}) {
+    columns_.push_back(table.require({&axis, 1}, "m", axis + "_mm"));
+  }
+}
+
+Point PositionColumns::read(TableReader& table) const {
+  Point point{};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    point[axis] = columns_[axis].second.to_si(table.required_number(columns_[axis].first));
+  }
+  return point;
+}
+
+Probes read_probe_table(TableReader table) {
+  const PositionColumns positions(table);
+  auto name_columns = table.columns_named(std::array<std::string, 1>{"probe"});
+  if (name_columns.empty()) name_columns = table.columns_named(std::array<std::string, 1>{"name"});
+  Probes probes;
+  std::set<std::string> seen;
+  while (table.next_row()) {
+    std::string name(name_columns.empty() ? "" : table.text(name_columns[0]));
+    if (name.empty()) name = std::to_string(probes.names.size() + 1);
+    if (!seen.insert(name).second) {
+      table.fail(fmt::format("a second probe is called \"{}\". Give each its own name.", name));
+    }
+    if (seen.size() > max_probes) {
+      table.fail(fmt::format("there are more probes than the limit of {}.", max_probes));
+    }
+    probes.names.push_back(std::move(name));
+    probes.points.push_back(positions.read(table));
+  }
+  return probes;
+}
+
+std::shared_ptr<const Probes> read_probes(Section& study) {
+  const Node* given = study.peek("probes");
+  if (given != nullptr && given->kind == Node::Kind::scalar) {
+    std::filesystem::path path;
+    study.add("probes", path,
+              {.doc = "A table of the points at which B is reported, with columns such as "
+                      "probe,x_mm,y_mm,z_mm; or a map of them, by name."});
+    return study.files().get<Probes>("probes\n" + path.string(),
+                                     [&] { return read_probe_table({path, study.files().text(path)}); });
+  }
+  auto probes = std::make_shared<Probes>();
+  study.section("probes", Role::view, [&](Section& section) {
+    probes->names = section.keys();
+    for (const std::string& name : probes->names) {
+      section.add_named(name, probes->points.emplace_back(),
+                        {.unit = "m", .required = true,
+                         .doc = "A probe's position [x, y, z], anywhere in the whole device."});
+    }
+  });
+  return probes;
+}
+
+}  // namespace fluxloop

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/field_model.h"
+#include "core/geometry.h"
+#include "core/grid_space.h"
+#include "core/probes.h"
+#include "core/settings.h"
+#include "core/table.h"
+#include "core/waveform.h"
+
+namespace fluxloop {
+
+/// What one solve is expected to need.
+struct Footprint {
+  double unknowns = 0;
+  double bytes = 0;
+};
+
+/// The names of a table of quantities that belong to the whole device.
+struct Totals {
+  std::string name;
+  std::vector<std::string> columns;
+};
+
+/// One case of a physics, fully resolved. It tells the rest of the program all that it needs to
+/// know of that physics, without the solver.
+class Problem {
+ public:
+  virtual ~Problem() = default;
+
+  [[nodiscard]] virtual const Geometry& geometry() const = 0;
+  /// The output times, increasing. A static problem has one, which is zero.
+  [[nodiscard]] virtual std::span<const double> times() const = 0;
+  /// The shape of the source in time; null in a static problem.
+  [[nodiscard]] virtual const Waveform* waveform() const = 0;
+
+  /// The fields that the solver gives besides B.
+  [[nodiscard]] virtual std::vector<Quantity> further_quantities() const = 0;
+  [[nodiscard]] virtual Totals totals() const = 0;
+  /// The table of B at the probes, from B as [probe][frame][component].
+  [[nodiscard]] virtual Table probe_table(const Probes& probes, std::span<const double> flux) const = 0;
+
+  /// The shortest distance over which the fields change, such as the skin depth, in m.
+  [[nodiscard]] virtual double finest_scale() const = 0;
+  /// The size of a solve in a study whose finest scale is the one given.
+  [[nodiscard]] virtual Footprint footprint(double finest_scale) const = 0;
+  /// Lines along which to draw the fields, which follow the interfaces.
+  [[nodiscard]] virtual GridLines drawing_lines(double finest_scale) const = 0;
+  /// Equal for cases of one geometry that share the solver's costly work.
+  [[nodiscard]] virtual std::vector<double> work_key() const = 0;
+
+  /// Signals, as [frame][signal], of which the field at any point is close to a fixed combination,
+  /// whatever the sources' strength. A transient problem delays its source by each time constant.
+  [[nodiscard]] virtual std::vector<double> source_signals(
+      std::span<const double> time_constants) const = 0;
+};
+
+/// Registered under the name that `physics` takes. Its solver is the module of the same name.
+struct Physics {
+  /// Declares the physics' own keys at the top level of a study.
+  std::function<std::shared_ptr<const Problem>(Section& study)> read;
+};
+
+}  // namespace fluxloop

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <any>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/design.h"
+#include "core/problem.h"
+
+namespace fluxloop {
+
+/// One question to a field model.
+struct Case {
+  std::string physics;
+  std::shared_ptr<const Problem> problem;
+  std::shared_ptr<const Probes> probes;
+  std::vector<Setting> settings;
+
+  /// The setting under a dotted key, or null.
+  [[nodiscard]] const Setting* find(std::string_view key) const;
+  /// The value of a numeric setting that the case is known to have.
+  [[nodiscard]] double number(std::string_view key) const;
+};
+
+/// Registered under the name that `surrogates.NAME.method` takes. The module of that name
+/// evaluates its models, and the module NAME_training trains them.
+struct SurrogateMethod {
+  std::function<std::any(Section&)> read;
+};
+
+struct SurrogateSettings {
+  std::string name;
+  std::string method;
+  std::any settings;  ///< What the method's `read` returned.
+};
+
+struct DatasetSettings {
+  int points = 200;
+  std::vector<double> box;   ///< x0, x1, y0, y1, z0, z1; or empty.
+  std::vector<double> grid;  ///< Points along x, y and z; or empty.
+  double held_out = 0.2;
+  int seed = 1;
+};
+
+struct OutputSettings {
+  bool probe_fields = false;
+  bool paraview = false;
+  int every = 1;
+};
+
+/// What holds across all the cases of a study, the base case among them.
+struct Survey {
+  double finest_scale = 0;  ///< The smallest that any case has, which sets every mesh.
+  Box box;                  ///< Where the fields are sampled.
+  Footprint footprint;      ///< Of the largest solve.
+  std::size_t frames = 0;   ///< The most that a case has.
+  std::vector<std::vector<double>> values;  ///< Of the parameters, as [case][parameter].
+  /// The cases in groups that share work, with the groups of one geometry together.
+  std::vector<std::vector<std::size_t>> groups;
+};
+
+/// A study file, read and checked. Every fault in it is an InputError.
+class Study {
+ public:
+  /// `overrides` are "dotted.key=VALUE".
+  explicit Study(const std::filesystem::path& path, std::span<const std::string> overrides = {});
+  /// If `manual` is given, it gets a row for each setting that the document brings into play.
+  Study(Node document, InputFiles files, std::vector<ManualRow>* manual = nullptr);
+
+  [[nodiscard]] const Case& base() const { return base_; }
+  [[nodiscard]] const Design& design() const { return design_; }
+  [[nodiscard]] Case make_case(std::size_t index) const;
+  /// "case 3 (excitation.scale = 2)", for messages.
+  [[nodiscard]] std::string describe_case(std::size_t index) const;
+  /// Checks every case on first use.
+  [[nodiscard]] const Survey& survey() const;
+
+  [[nodiscard]] const DatasetSettings& dataset() const { return dataset_; }
+  [[nodiscard]] const OutputSettings& output() const { return output_; }
+  [[nodiscard]] const std::vector<SurrogateSettings>& surrogates() const { return surrogates_; }
+  [[nodiscard]] double tolerance() const { return tolerance_; }
+
+  [[nodiscard]] const InputFiles& files() const { return files_; }
+  [[nodiscard]] const std::string& source() const { return document_.place; }
+  /// A study with the same meaning that spells out every default, in SI and with absolute paths.
+  [[nodiscard]] const std::string& resolved() const { return resolved_; }
+
+ private:
+  void read_job(Section& top, const Reading& reading);
+  [[nodiscard]] Survey make_survey() const;
+
+  Node document_;
+  mutable InputFiles files_;
+  Case base_;
+  Design design_;
+  DatasetSettings dataset_;
+  OutputSettings output_;
+  std::vector<SurrogateSettings> surrogates_;
+  double tolerance_ = 0.02;
+  std::string resolved_;
+  mutable std::optional<Survey> survey_;
+};
+
+/// Registered by a solver's module under its physics' name.
+struct SolverFactory {
+  std::function<std::unique_ptr<FieldModel>(const Study&)> make;
+};
+
+}  // namespace fluxloop

@@ -1,0 +1,42 @@
+#include "core/table.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include "core/error.h"
+#include "core/files.h"
+#include "core/text.h"
+
+namespace fluxloop {
+namespace {
+
+std::string text_cell(std::string text) {
+  std::string_view rest = text;
+  const bool is_number = take_number(rest) && rest.empty();
+  if (!is_number && text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
+  if (text.find_first_of(",;\t\"\r\n") == std::string::npos) return text;
+  return '"' + join(split(text, '"'), "\"\"") + '"';
+}
+
+}  // namespace
+
+void write_csv(const Table& table, const std::filesystem::path& folder) {
+  std::string out;
+  for (const Column& column : table.columns) out += column.name + ',';
+  out.back() = '\n';
+  const Column& first = table.columns.front();
+  for (std::size_t row = 0; row < std::max(first.numbers.size(), first.texts.size()); ++row) {
+    for (const Column& column : table.columns) {
+      if (column.texts.empty()) {
+        // Adding zero turns -0 into 0.
+        fmt::format_to(std::back_inserter(out), "{:.10g},", column.numbers[row] + 0.0);
+      } else {
+        out += text_cell(column.texts[row]) + ',';
+      }
+    }
+    out.back() = '\n';
+  }
+  write_file(folder / (table.name + ".csv"), out);
+}
+
+}  // namespace fluxloop

@@ -1,0 +1,293 @@
+#include "core/table_reader.h"
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+
+#include "core/error.h"
+#include "core/text.h"
+
+namespace fluxloop {
+namespace {
+
+constexpr std::size_t max_preamble_lines = 200;
+constexpr std::size_t max_line_bytes = 1'000'000;
+
+/// The line at `offset`, whichever way it ends. Moves `offset` past it.
+std::string_view take_line(std::string_view content, std::size_t& offset) {
+  const std::string_view rest = content.substr(offset);
+  const std::string_view line(
+      rest.begin(), std::ranges::find_if(rest, [](char c) { return c == '\n' || c == '\r'; }));
+  offset += line.size() + (rest.substr(line.size()).starts_with("\r\n") ? 2 : 1);
+  return line;
+}
+
+/// Splits a line into trimmed, unquoted cells, less the empty ones at its end.
+void split_cells(std::string_view line, char separator, std::vector<std::string>& cells) {
+  cells.assign(1, {});
+  bool quoted = false;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const char c = line[i];
+    if (c == '"' && quoted && line.substr(i).starts_with("\"\"")) {
+      cells.back() += line[i++];
+    } else if (c == '"' && (quoted || trim(cells.back()).empty())) {
+      quoted = !quoted;
+    } else if (c != separator || quoted) {
+      cells.back() += c;
+    } else if (separator != ' ' || !cells.back().empty()) {
+      cells.emplace_back();
+    }
+  }
+  for (std::string& cell : cells) {
+    if (trim(cell).size() != cell.size()) cell = std::string(trim(cell));
+  }
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+}
+
+std::optional<double> parse_cell(std::string_view cell) {
+  std::string with_point;
+  if (cell.find(',') != std::string_view::npos) {
+    with_point = cell;
+    std::ranges::replace(with_point, ',', '.');
+    cell = with_point;
+  }
+  const auto value = take_number(cell);
+  return cell.empty() ? value : std::nullopt;
+}
+
+std::size_t count_numbers(std::span<const std::string> cells) {
+  return static_cast<std::size_t>(std::ranges::count_if(
+      cells, [](const std::string& cell) { return parse_cell(cell).has_value(); }));
+}
+
+/// The separator under which most lines have two numbers or more. The comma comes late, since it
+/// may be the decimal mark of a file with another separator.
+char find_separator(std::span<const std::string_view> lines) {
+  char best = ',';
+  std::size_t best_score = 0;
+  std::vector<std::string> cells;
+  for (const char separator : {';', '\t', '|', ',', ' '}) {
+    std::size_t score = 0;
+    for (const std::string_view line : lines) {
+      split_cells(line, separator, cells);
+      if (count_numbers(cells) >= 2) ++score;
+    }
+    if (2 * score > 3 * best_score) {
+      best = separator;
+      best_score = score;
+    }
+  }
+  return best;
+}
+
+std::string_view without_brackets(std::string_view text) {
+  const bool bracketed = text.size() > 1 && ((text.front() == '(' && text.back() == ')') ||
+                                             (text.front() == '[' && text.back() == ']'));
+  return bracketed ? trim(text.substr(1, text.size() - 2)) : text;
+}
+
+bool is_unit(std::string_view text) {
+  return std::ranges::any_of(std::array{"m", "s", "A", "V", "T", "Hz"}, [&](const char* si_unit) {
+    return unit_size(text, si_unit) || depends_on_case(text, si_unit);
+  });
+}
+
+bool is_row_of_units(std::span<const std::string> cells) {
+  const auto units = std::ranges::count_if(
+      cells, [](const std::string& cell) { return is_unit(without_brackets(cell)); });
+  return units >= 2;
+}
+
+Heading parse_heading(const std::string& text) {
+  const bool bracketed = text.ends_with(')') || text.ends_with(']');
+  const std::size_t cut = text.find_last_of(bracketed ? "([" : "_/ -");
+  if (cut == std::string::npos) return {text, text, ""};
+  const std::string_view whole = text;
+  const auto unit = bracketed ? without_brackets(whole.substr(cut)) : whole.substr(cut + 1);
+  if (!bracketed && !is_unit(unit)) return {text, text, ""};
+  return {text, text.substr(0, text.find_last_not_of("_/ -([", cut) + 1), std::string(unit)};
+}
+
+/// Whether "1,234" could as well be a whole number with its thousands grouped.
+bool might_be_grouped(std::string_view cell) {
+  const std::size_t first = cell.find_first_of("0123456789");
+  const std::size_t comma = cell.find(',');
+  return first < comma && comma - first <= 3 && cell[first] != '0' && cell.size() == comma + 4 &&
+         cell.find_first_of("eE") == std::string_view::npos;
+}
+
+}  // namespace
+
+TableReader::TableReader(std::string source, std::string_view content)
+    : source_(std::move(source)), content_(content) {
+  find_header();
+}
+
+void TableReader::find_header() {
+  std::vector<std::string_view> lines;
+  std::vector<std::size_t> starts;
+  for (std::size_t at = 0; at < content_.size() && lines.size() < 2 * max_preamble_lines;) {
+    starts.push_back(at);
+    lines.push_back(take_line(content_, at).substr(0, max_line_bytes));
+  }
+  separator_ = find_separator(lines);
+
+  // The data start at the first row of numbers that no header follows. A header is a row of two
+  // cells or more, no number among them; so a title block may hold numbers, and a footer text.
+  std::vector<std::vector<std::string>> text_rows;
+  std::vector<std::vector<std::string>> header;
+  std::size_t longest_run = 0;
+  std::size_t run = 0;
+  std::size_t run_start = 0;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const bool comment = trim(lines[i]).starts_with('#');
+    split_cells(comment ? trim(lines[i]).substr(1) : lines[i], separator_, cells_);
+    if (cells_.size() < 2 || (comment && (run > 0 || !text_rows.empty()))) continue;
+    const std::size_t numbers = count_numbers(cells_);
+    if (numbers == 0 || (run == 0 && (numbers < 2 || comment))) {
+      if (run > 0) text_rows.clear();
+      text_rows.push_back(cells_);
+      run = 0;
+      continue;
+    }
+    if (run++ == 0) run_start = i;
+    if (run > longest_run && longest_run < 3) {
+      header = text_rows;
+      offset_ = starts[run_start];
+      line_ = run_start;
+    }
+    longest_run = std::max(longest_run, run);
+  }
+  if (longest_run == 0) {
+    throw InputError("{}: no rows of numbers in its first {} lines. Give a table with a header, "
+                     "such as time_s,current_A.", source_, lines.size());
+  }
+  std::size_t first_row = offset_;
+  split_cells(take_line(content_, first_row), separator_, cells_);
+  const bool has_units = header.size() > 1 && is_row_of_units(header.back());
+  if (!header.empty()) {
+    for (const auto& cell : header[header.size() - (has_units ? 2 : 1)]) {
+      headings_.push_back(parse_heading(cell));
+    }
+  }
+  width_ = header.empty() ? cells_.size() : headings_.size();
+  headings_.resize(std::max(width_, cells_.size()));
+  for (std::size_t i = 0; has_units && i < std::min(width_, header.back().size()); ++i) {
+    if (!header.back()[i].empty()) headings_[i].unit = without_brackets(header.back()[i]);
+  }
+}
+
+std::vector<std::size_t> TableReader::columns_named(std::span<const std::string> names) const {
+  std::vector<std::size_t> found;
+  for (std::size_t i = 0; i < headings_.size(); ++i) {
+    if (std::ranges::any_of(names, [&](const std::string& name) {
+          return equal_ignoring_case(name, headings_[i].name) ||
+                 equal_ignoring_case(name, headings_[i].text);
+        })) {
+      found.push_back(i);
+    }
+  }
+  return found;
+}
+
+std::optional<UnitSize> TableReader::unit_of(std::size_t column, std::string_view si_unit) const {
+  const Heading& heading = headings_[column];
+  const bool has_capitals = std::ranges::any_of(heading.text + heading.unit, ::isupper);
+  const bool has_small_letters = std::ranges::any_of(heading.text + heading.unit, ::islower);
+  if (depends_on_case(heading.unit, si_unit) && !(has_capitals && has_small_letters)) {
+    throw InputError("{}: in the column \"{}\", \"{}\" may be milli or mega. Write the heading in "
+                     "mixed case, such as current_mA or current_MA.",
+                     source_, heading.text, heading.unit);
+  }
+  return unit_size(heading.unit, si_unit);
+}
+
+std::pair<std::size_t, UnitSize> TableReader::require(std::span<const std::string> names,
+                                                      std::string_view si_unit,
+                                                      std::string_view example) const {
+  const auto found = columns_named(names);
+  if (found.size() != 1) {
+    throw InputError("{}: it needs exactly one column such as {}. Its columns are: {}.", source_,
+                     example, list_columns());
+  }
+  const auto unit = unit_of(found[0], si_unit);
+  if (!unit) {
+    throw InputError("{}: the column \"{}\" needs a unit in its name, such as {}.", source_,
+                     headings_[found[0]].text, example);
+  }
+  return {found[0], *unit};
+}
+
+std::string TableReader::list_columns() const {
+  std::vector<std::string> items;
+  for (const Heading& heading : headings_) {
+    items.push_back(fmt::format("{}: {}", items.size() + 1,
+                                heading.text.empty() ? "(no name)" : heading.text));
+  }
+  return join(items);
+}
+
+bool TableReader::next_row() {
+  while (offset_ < content_.size()) {
+    const std::string_view line = take_line(content_, offset_);
+    ++line_;
+    if (line.size() > max_line_bytes) fail("the line is longer than the limit of 1 MB.");
+    split_cells(line, separator_, cells_);
+    if (cells_.empty()) continue;
+    // A name may start with #; a comment is not followed by numbers.
+    if (trim(line).starts_with('#') && count_numbers(std::span(cells_).subspan(1)) < 2) continue;
+    if (cells_.size() > width_) {
+      fail(fmt::format("this row has {} cells, but the header has {}. Name every column, and do "
+                       "not use the separator within a number.", cells_.size(), width_));
+    }
+    return true;
+  }
+  if (!doubtful_cell_.empty()) {
+    throw InputError("{}:{} may have a decimal comma or grouped thousands. Save the file with "
+                     "decimal points and no grouping.", source_, doubtful_cell_);
+  }
+  return false;
+}
+
+std::string_view TableReader::text(std::size_t column) const {
+  return column < cells_.size() ? std::string_view(cells_[column]) : std::string_view();
+}
+
+void TableReader::note_decimal_mark(std::string_view cell) {
+  const auto* mark = std::ranges::find_if(cell, [](char c) { return c == '.' || c == ','; });
+  if (mark == cell.end()) return;
+  if (decimal_mark_ != 0 && decimal_mark_ != *mark) {
+    fail(fmt::format("\"{}\": the file's numbers have both points and commas. Save it with one "
+                     "decimal mark and no grouping of thousands.", cell));
+  }
+  if (*mark == ',' && separator_ != ';' && might_be_grouped(cell)) {
+    if (decimal_mark_ == 0) doubtful_cell_ = fmt::format("{}: \"{}\"", line_, cell);
+  } else {
+    doubtful_cell_.clear();
+  }
+  decimal_mark_ = *mark;
+}
+
+std::optional<double> TableReader::number(std::size_t column) {
+  const std::string_view cell = text(column);
+  if (cell.empty()) return std::nullopt;
+  const auto value = parse_cell(cell);
+  if (!value || !std::isfinite(*value)) {
+    fail(fmt::format("\"{}\" in column {} is not a finite number. Give a plain number, with no "
+                     "unit or grouping of thousands, or remove the row.", cell, column + 1));
+  }
+  note_decimal_mark(cell);
+  return value;
+}
+
+double TableReader::required_number(std::size_t column) {
+  const auto value = number(column);
+  if (!value) fail(fmt::format("column {} is empty. Fill it, or remove the row.", column + 1));
+  return *value;
+}
+
+void TableReader::fail(std::string_view message) const {
+  throw InputError("{}:{}: {}", source_, line_, message);
+}
+
+}  // namespace fluxloop

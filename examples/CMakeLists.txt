@@ -1,0 +1,1 @@
+fluxloop_share(examples rail.yaml pulse.csv)

@@ -1,0 +1,9 @@
+if(FLUXLOOP_FEM)
+  # OpenBLAS comes first, or cblas binds to the slow reference code that deal.II brings with GSL.
+  fluxloop_library(fem
+    SOURCES discretisation.cpp fast_diagonalisation.cpp laplace_inverse.cpp sparse_cholesky.cpp
+    PUBLIC PkgConfig::OpenBLAS fluxloop_core
+    PRIVATE fluxloop_parallel fluxloop_dealii PkgConfig::PETSc MPI::MPI_CXX)
+endif()
+
+add_subdirectory(eddy_current)

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "fem/discretisation.h"
+#include "fem/sparse_cholesky.h"
+#include "meshes/blocks.h"
+
+namespace fluxloop::eddy_current {
+
+/// The conductors' part of the A-phi equations. Given A', it finds the potential phi that makes
+/// J = -sigma (A' + grad phi) free of divergence, and returns the load that this J puts on A.
+/// Vectors here hold the conductors' nodes alone, as [component][node].
+class Conductors {
+ public:
+  struct Currents {
+    std::vector<double> potential;  ///< phi, at each node.
+    std::vector<double> load;       ///< The integrals of J times each shape function.
+    double terminal_potential = 0;
+  };
+
+  Conductors(const Discretisation& grid, const BlockGeometry& geometry);
+
+  /// The grid's number for each of the conductors' nodes.
+  [[nodiscard]] std::span<const std::size_t> nodes() const { return nodes_; }
+
+  /// `conductivities` are by region.
+  void set_conductivities(std::span<const double> conductivities);
+
+  /// The currents when A changes at `rate` and `current` enters through the terminal.
+  [[nodiscard]] Currents currents(std::span<const double> rate, double current);
+
+ private:
+  void number_potentials(const Discretisation& grid, const BlockLayout& layout);
+  /// The vector field's values at the quadrature points, as [component][cell][point].
+  void interpolate(std::span<const double> field);
+  [[nodiscard]] std::vector<double> divergence_load();
+  void add_gradient(std::span<const double> potential);
+  [[nodiscard]] std::vector<double> current_load();
+
+  std::vector<int> cell_regions_;
+  CellQuadrature quadrature_;  ///< Its node numbers count the conductors' nodes.
+  std::vector<std::size_t> nodes_;
+  /// The unknown of phi at each node: -1 on the ground, and 0 all over the terminal.
+  std::vector<int> unknowns_;
+  std::size_t unknown_count_ = 0;
+  std::vector<double> cell_matrices_;
+  std::unique_ptr<SparseCholesky> conductance_;
+  std::vector<double> conducting_weights_;  ///< sigma times each quadrature weight.
+
+  std::vector<double> at_nodes_;   ///< Scratch, as [component][cell][node].
+  std::vector<double> at_points_;  ///< Scratch, as [component][cell][point].
+  std::vector<double> reference_;  ///< Scratch, as [cell][point][reference direction].
+};
+
+}  // namespace fluxloop::eddy_current

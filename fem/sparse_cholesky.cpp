@@ -1,0 +1,105 @@
+#include "fem/sparse_cholesky.h"
+
+#include <petscksp.h>
+
+#include "core/error.h"
+#include "parallel/mpi_session.h"
+
+namespace fluxloop {
+namespace {
+
+void check(PetscErrorCode code) {
+  if (code == 0) return;
+  const char* kind = nullptr;
+  char* detail = nullptr;
+  PetscErrorMessage(code, &kind, &detail);
+  throw RunError("PETSc failed: {}. {}", kind != nullptr ? kind : "", detail != nullptr ? detail : "");
+}
+
+/// deal.II's MPI_InitFinalize would throw in a program in which MPI runs already.
+void start_petsc() {
+  PetscBool running = PETSC_FALSE;
+  check(PetscInitialized(&running));
+  if (running == PETSC_TRUE) return;
+  start_mpi();
+  // Each rank starts its solver when it first needs it, so this must not be collective.
+  PETSC_COMM_WORLD = MPI_COMM_SELF;
+  check(PetscOptionsSetValue(nullptr, "-no_signal_handler", nullptr));
+  check(PetscInitializeNoArguments());
+  check(PetscPushErrorHandler(PetscReturnErrorHandler, nullptr));
+}
+
+}  // namespace
+
+struct SparseCholesky::Objects {
+  Mat matrix = nullptr;
+  KSP solver = nullptr;
+  Vec load = nullptr;
+  Vec solution = nullptr;
+
+  Objects() = default;
+  Objects(const Objects&) = delete;
+  Objects& operator=(const Objects&) = delete;
+  ~Objects() {
+    KSPDestroy(&solver);
+    MatDestroy(&matrix);
+    VecDestroy(&load);
+    VecDestroy(&solution);
+  }
+};
+
+SparseCholesky::SparseCholesky(std::size_t size, std::span<const int> cell_unknowns,
+                               std::size_t per_cell)
+    : petsc_(std::make_unique<Objects>()) {
+  start_petsc();
+  std::vector<PetscInt> rows;
+  std::vector<PetscInt> columns;
+  rows.reserve(cell_unknowns.size() * per_cell);
+  columns.reserve(rows.capacity());
+  for (std::size_t start = 0; start < cell_unknowns.size(); start += per_cell) {
+    const auto unknowns = cell_unknowns.subspan(start, per_cell);
+    for (const int row : unknowns) {
+      for (const int column : unknowns) {
+        // A Cholesky factorisation reads the upper triangle alone.
+        rows.push_back(column < row ? -1 : row);
+        columns.push_back(column);
+      }
+    }
+  }
+  const auto n = static_cast<PetscInt>(size);
+  check(MatCreate(PETSC_COMM_SELF, &petsc_->matrix));
+  check(MatSetSizes(petsc_->matrix, n, n, n, n));
+  check(MatSetType(petsc_->matrix, MATSEQAIJ));
+  check(MatSetPreallocationCOO(petsc_->matrix, std::ssize(rows), rows.data(), columns.data()));
+  check(MatSetOption(petsc_->matrix, MAT_SPD, PETSC_TRUE));
+  check(MatCreateVecs(petsc_->matrix, &petsc_->solution, &petsc_->load));
+
+  check(KSPCreate(PETSC_COMM_SELF, &petsc_->solver));
+  check(KSPSetType(petsc_->solver, KSPPREONLY));
+  check(KSPSetErrorIfNotConverged(petsc_->solver, PETSC_TRUE));
+  PC factor = nullptr;
+  check(KSPGetPC(petsc_->solver, &factor));
+  check(PCSetType(factor, PCCHOLESKY));
+  check(PCFactorSetMatSolverType(factor, MATSOLVERCHOLMOD));
+}
+
+SparseCholesky::~SparseCholesky() = default;
+
+void SparseCholesky::factorise(std::span<const double> cell_matrices) {
+  check(MatSetValuesCOO(petsc_->matrix, cell_matrices.data(), INSERT_VALUES));
+  check(KSPSetOperators(petsc_->solver, petsc_->matrix, petsc_->matrix));
+  check(KSPSetUp(petsc_->solver));
+}
+
+std::vector<double> SparseCholesky::solve(std::span<const double> load) const {
+  std::vector<double> solution(load.size());
+  check(VecPlaceArray(petsc_->load, load.data()));
+  check(VecPlaceArray(petsc_->solution, solution.data()));
+  const PetscErrorCode code = KSPSolve(petsc_->solver, petsc_->load, petsc_->solution);
+  check(VecResetArray(petsc_->load));
+  check(VecResetArray(petsc_->solution));
+  check(code);
+  return solution;
+}
+
+}  // namespace fluxloop

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "core/geometry.h"
+#include "core/settings.h"
+
+namespace fluxloop {
+
+/// A device made of boxes, described on the positive side of its mirrors.
+struct BlockLayout {
+  struct Block {
+    Box box;
+    int region = 0;
+  };
+
+  Box air;
+  Mirrors mirrors{};
+  std::vector<std::string> regions;  ///< The first is the air.
+  std::vector<Block> blocks;
+  /// The face on the air box through which the current enters. It leaves through the conductors'
+  /// faces on the flux-parallel mirrors.
+  Box terminal;
+};
+
+class BlockGeometry final : public Geometry {
+ public:
+  explicit BlockGeometry(BlockLayout layout);
+
+  [[nodiscard]] const BlockLayout& layout() const { return layout_; }
+  /// The positions along an axis of the blocks' faces, apart from those on the air box.
+  [[nodiscard]] const std::vector<double>& faces(std::size_t axis) const { return faces_[axis]; }
+
+  [[nodiscard]] Box domain() const override { return unfolded(layout_.air); }
+  [[nodiscard]] Box surroundings() const override;
+  [[nodiscard]] Mirrors mirrors() const override { return layout_.mirrors; }
+  [[nodiscard]] std::vector<std::string> regions() const override { return layout_.regions; }
+  [[nodiscard]] int region_at(const Point& point) const override;
+  [[nodiscard]] Point draw_near_material(Random& random, double spread) const override;
+  void interface_distances(const Point& folded, std::vector<double>& distances) const override;
+
+ private:
+  [[nodiscard]] Box unfolded(Box box) const;
+
+  BlockLayout layout_;
+  std::array<std::vector<double>, 3> faces_;
+};
+
+/// Registered under the name that `mesh.builtin` takes.
+struct BuiltinBlocks {
+  /// Declares the dimensions in the `mesh` section.
+  std::function<BlockLayout(Section& mesh)> read;
+};
+
+}  // namespace fluxloop

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/grid_space.h"
+#include "meshes/blocks.h"
+
+namespace fluxloop {
+
+/// A grid on the positive side of the mirrors whose lines hold every face of the blocks. Its cells
+/// are smallest at those faces, where they resolve `skin_depth` and the thinnest block, and grow
+/// with the distance from them. `refinement` divides every cell's size.
+[[nodiscard]] GridLines graded_grid(const BlockGeometry& geometry, double skin_depth,
+                                    double refinement);
+
+}  // namespace fluxloop

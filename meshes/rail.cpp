@@ -1,0 +1,85 @@
+#include "core/error.h"
+#include "core/registry.h"
+#include "meshes/blocks.h"
+
+namespace fluxloop {
+namespace {
+
+/// Two rails along x, either side of y = 0, joined by a C-shaped armature whose legs trail along
+/// the rails towards the terminals at x = 0.
+struct Rail {
+  double rail_length = 0.150;
+  double rail_width = 0.006;
+  double rail_height = 0.018;
+  double rail_spacing = 0.018;
+  double armature_position = 0.072;
+  double armature_length = 0.007;
+  double leg_length = 0.012;
+  double leg_width = 0.003;
+  double air_length = 0.250;
+  double air_width = 0.200;
+  double air_height = 0.200;
+};
+
+Rail read_dimensions(Section& mesh) {
+  Rail rail;
+  const auto length = [&](const std::string& key, double& value, std::string_view doc) {
+    mesh.add(key, value, {.unit = "m", .minimum = 1e-6, .maximum = 1000, .doc = doc});
+  };
+  length("rail_length", rail.rail_length, "Of each rail, along x from the terminals at x = 0.");
+  length("rail_width", rail.rail_width, "Of each rail, along y; it grows outwards.");
+  length("rail_height", rail.rail_height, "Of the rails and the armature, along z.");
+  length("rail_spacing", rail.rail_spacing, "Between the rails' inner faces.");
+  length("armature_position", rail.armature_position, "The x of the rear face of the armature's body.");
+  length("armature_length", rail.armature_length, "Of the armature's body, along x.");
+  length("leg_length", rail.leg_length, "Of the armature's legs, back from its body.");
+  length("leg_width", rail.leg_width, "Of each leg, inwards from its rail.");
+  length("air_length", rail.air_length, "Of the air box, along x from x = 0.");
+  length("air_width", rail.air_width, "Of the air box, along y.");
+  length("air_height", rail.air_height, "Of the air box, along z.");
+  return rail;
+}
+
+void check_fit(const Section& mesh, const Rail& rail) {
+  const auto require_less = [&](double smaller, double larger, std::string_view fault,
+                                std::string_view mend) {
+    if (smaller < larger * (1 - 1e-9)) return;
+    mesh.fail("", fmt::format("{} ({:g} m against {:g} m). {}; a bare number is in m.", fault,
+                              smaller, larger, mend));
+  };
+  require_less(rail.rail_length, rail.air_length, "the rails reach the end of the air box",
+               "Shorten mesh.rail_length or raise mesh.air_length");
+  require_less(rail.rail_spacing + 2 * rail.rail_width, rail.air_width,
+               "the rails reach the sides of the air box",
+               "Reduce mesh.rail_width or mesh.rail_spacing, or raise mesh.air_width");
+  require_less(rail.rail_height, rail.air_height, "the rails reach the top of the air box",
+               "Reduce mesh.rail_height or raise mesh.air_height");
+  require_less(2 * rail.leg_width, rail.rail_spacing, "the armature's legs overlap between the rails",
+               "Raise mesh.rail_spacing or reduce mesh.leg_width");
+  require_less(rail.leg_length, rail.armature_position, "the armature's legs overlap the terminals",
+               "Raise mesh.armature_position or reduce mesh.leg_length");
+  require_less(rail.armature_position + rail.armature_length, rail.rail_length * (1 + 2e-9),
+               "the armature reaches past the end of the rails",
+               "Reduce mesh.armature_position or raise mesh.rail_length");
+}
+
+BlockLayout read_rail(Section& mesh) {
+  const Rail rail = read_dimensions(mesh);
+  check_fit(mesh, rail);
+  const double inner = rail.rail_spacing / 2;
+  const double outer = inner + rail.rail_width;
+  const double top = rail.rail_height / 2;
+  const double rear = rail.armature_position;
+  return {.air = {{0, 0, 0}, {rail.air_length, rail.air_width / 2, rail.air_height / 2}},
+          .mirrors = {Mirror::none, Mirror::flux_parallel, Mirror::flux_normal},
+          .regions = {"air", "rail", "armature"},
+          .blocks = {{{{0, inner, 0}, {rail.rail_length, outer, top}}, 1},
+                     {{{rear, 0, 0}, {rear + rail.armature_length, inner, top}}, 2},
+                     {{{rear - rail.leg_length, inner - rail.leg_width, 0}, {rear, inner, top}}, 2}},
+          .terminal = {{0, inner, 0}, {0, outer, top}}};
+}
+
+const Registration registration("rail", BuiltinBlocks{read_rail});
+
+}  // namespace
+}  // namespace fluxloop

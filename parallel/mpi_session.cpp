@@ -1,0 +1,44 @@
+#include "parallel/mpi_session.h"
+
+#include <mpi.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+namespace fluxloop {
+namespace {
+
+bool& started_here() {
+  static bool started = false;
+  return started;
+}
+
+}  // namespace
+
+bool under_launcher() {
+  return std::ranges::any_of(std::array{"PMIX_RANK", "PMI_RANK", "OMPI_COMM_WORLD_RANK"},
+                             [](const char* name) { return std::getenv(name) != nullptr; });
+}
+
+void start_mpi() {
+  int running = 0;
+  MPI_Initialized(&running);
+  if (running != 0) return;
+  if (!under_launcher()) {
+    // A lone process needs no daemon and no network, and Open MPI starts ten times faster so.
+    setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+    setenv("OMPI_MCA_pml", "ob1", 0);
+    setenv("OMPI_MCA_btl", "self", 0);
+  }
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided);
+  started_here() = true;
+}
+
+void stop_mpi() {
+  if (started_here()) MPI_Finalize();
+  started_here() = false;
+}
+
+}  // namespace fluxloop

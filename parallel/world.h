@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace fluxloop {
+
+/// The ranks of this job. Without a launcher there is one, and MPI is not started.
+/// Every wait sleeps, so that an idle rank leaves its core to others.
+class World {
+ public:
+  struct Message {
+    int source = 0;
+    int tag = 0;
+    std::string bytes;
+  };
+
+  /// Collective.
+  World();
+
+  [[nodiscard]] int rank() const { return rank_; }
+  [[nodiscard]] int size() const { return size_; }
+  /// Whether two threads of a rank may use MPI at once.
+  [[nodiscard]] static bool allows_threads();
+
+  /// Returns once the bytes, fewer than 2^31, have left. Messages between two ranks keep their order.
+  static void send(int destination, int tag, std::string_view bytes);
+  /// A message from any rank, if one has arrived. For one thread of a rank at a time.
+  [[nodiscard]] static std::optional<Message> try_receive();
+  [[nodiscard]] static Message receive();
+
+  /// Runs `work` on every rank. If it throws on any, the error of the lowest such rank is thrown on
+  /// all, as an InputError or a RunError. Collective.
+  void together(const std::function<void()>& work) const;
+  /// As `together`, for work that rank 0 alone does.
+  void on_first_rank(const std::function<void()>& work) const;
+
+ private:
+  /// The text of the lowest rank that gives one.
+  [[nodiscard]] std::optional<std::string> first_of(const std::optional<std::string>& text) const;
+
+  int rank_ = 0;
+  int size_ = 1;
+};
+
+/// Sleeps briefly, and longer the longer a wait has lasted.
+class Backoff {
+ public:
+  void sleep();
+
+ private:
+  int microseconds_ = 10;
+};
+
+}  // namespace fluxloop

@@ -1,0 +1,167 @@
+#include "parameter_sweeps/dataset.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/error.h"
+#include "core/scope.h"
+#include "core/text.h"
+#include "parameter_sweeps/hold_out.h"
+#include "parameter_sweeps/journal.h"
+
+namespace fluxloop {
+namespace {
+
+constexpr const char* format = "fluxloop dataset";
+constexpr int format_version = 1;
+constexpr std::array axis_names{"x_m", "y_m", "z_m"};
+
+/// The unit at the end of an array's name: "Wb/m" of "samples/A_Wb_per_m".
+std::string unit_in_name(const std::string& path) {
+  const std::vector<std::string> words = split(split(path, '/').back(), '_');
+  if (words.size() < 2) return "";
+  const std::size_t last = words.size() - 1;
+  return last > 2 && words[last - 1] == "per" ? words[last - 2] + '/' + words[last] : words[last];
+}
+
+template <typename Range>
+void write_integers(const hdf5::Object& file, const std::string& path, const Range& values) {
+  file.write(path, std::vector<double>(values.begin(), values.end()), {values.size()}, hdf5::Type::int32);
+}
+
+void write_description(const hdf5::Object& file, const Study& study, const Recorder& recorder) {
+  file.set("study", study.resolved());
+  file.set("origin", "computed by finite elements");
+  Scope(study).save(file.add_group("scope"));
+  const hdf5::Object inputs = file.add_group("inputs");
+  std::vector<std::string> paths;
+  for (const auto& [path, text] : study.files().contents()) {
+    inputs.write(std::to_string(paths.size()), {&text, 1});
+    paths.push_back(path);
+  }
+  inputs.write("path", paths);
+
+  const hdf5::Object group = file.add_group("parameters");
+  const auto& parameters = study.design().parameters();
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    std::vector<double> values;
+    for (const auto& row : study.survey().values) values.push_back(row[i]);
+    // A probe's name may hold the character that separates HDF5's groups.
+    const std::string name = join(split(parameters[i].key, '/'), "|");
+    group.write(name, values);
+    group.child(name).set("unit", parameters[i].unit);
+  }
+  file.write("regions", study.base().problem->geometry().regions());
+  file.write("probes/name", study.base().probes->names);
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const std::string name = axis_names[axis];
+    if (!recorder.grid()[axis].empty()) file.write("grid/" + name, recorder.grid()[axis]);
+    if (!recorder.section()[axis].empty()) file.write("section/" + name, recorder.section()[axis]);
+  }
+}
+
+/// Why the cases of `stored` are not cases of the device that `asked` describes, if they are not.
+std::optional<std::string> difference(const Study& stored, const Study& asked) {
+  for (const Setting& setting : stored.base().settings) {
+    const bool swept = std::ranges::count(stored.design().parameters(), setting.key, &Parameter::key) > 0;
+    if (swept || setting.role < Role::source) continue;
+    const Setting* other = asked.base().find(setting.key);
+    if (other == nullptr || other->text != setting.text ||
+        std::abs(other->number.value_or(0) - setting.number.value_or(0)) > 1e-9 * std::abs(setting.number.value_or(0))) {
+      return fmt::format("{} = {}", setting.key, setting.number ? with_unit(*setting.number, setting.unit) : setting.text);
+    }
+  }
+  const Problem& problem = *stored.base().problem;
+  if (problem.waveform() != nullptr &&
+      !problem.waveform()->agrees_with(*asked.base().problem->waveform(), problem.times().back())) {
+    return "another waveform";
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void assemble_dataset(const std::filesystem::path& path, const Study& study,
+                      std::span<const std::size_t> stream_order,
+                      std::span<const std::filesystem::path> journals) {
+  const Recorder recorder(study);
+  const std::size_t cases = study.design().size();
+  const auto file = hdf5::Object::create(path, format, format_version);
+  write_description(file, study, recorder);
+  write_integers(file, "held_out", hold_out(study));
+  write_integers(file, "stream_order", stream_order);
+
+  std::map<std::string, hdf5::Object> arrays;
+  for (const RecordArray& array : recorder.arrays()) {
+    hdf5::Shape shape = array.row_shape;
+    shape.insert(shape.begin(), cases);
+    const hdf5::Object stored = file.add_array(array.path, shape, array.type);
+    stored.set("axes", array.axes.empty() ? "case" : "case," + array.axes);
+    stored.set("unit", unit_in_name(array.path));
+    arrays.emplace(array.path, stored);
+  }
+  std::vector<bool> written(cases);
+  for (const auto& journal : journals) {
+    read_journal(journal, recorder.arrays(), [&](std::size_t index, const Record& record) {
+      for (const auto& [name, row] : record) arrays.at(name).write_row(index, row);
+      written.at(index) = true;
+    });
+  }
+  if (const auto missing = std::ranges::find(written, false); missing != written.end()) {
+    throw RunError("{} is in no rank's journal. The output folder must be on a file system that "
+                   "all ranks share.", study.describe_case(missing - written.begin()));
+  }
+  file.flush();
+}
+
+Dataset::Dataset(const std::filesystem::path& path)
+    : source_(path.string()), file_(hdf5::Object::open(path, format, format_version)) {
+  for (const double flag : file_.read("held_out")) held_out_.push_back(flag != 0);
+  for (const double index : file_.read("stream_order", held_out_.size())) {
+    if (!(index >= 0 && index < static_cast<double>(held_out_.size()))) file_.fail();
+    order_.push_back(static_cast<std::size_t>(index));
+  }
+}
+
+Study Dataset::study_for(const Study& asked) const {
+  InputFiles::Contents contents;
+  for (const std::string& path : file_.read_texts("inputs/path")) {
+    const auto text = file_.read_texts(fmt::format("inputs/{}", contents.size()));
+    contents[path] = join(text, "");
+  }
+  Node document = parse_document(file_.text("study"), source_, {});
+  const Node wishes = parse_document(asked.resolved(), asked.source(), {});
+  for (Node& child : document.children) {
+    if (child.key == "surrogates" || child.key == "tolerance") child = *wishes.find(child.key);
+  }
+  // The box is the one in which the points were drawn, whatever rule gave it.
+  const Box box = Scope(file_.child("scope")).box();
+  apply_override(document, fmt::format("dataset.box=[{}, {}, {}, {}, {}, {}]", box.low[0], box.high[0],
+                                       box.low[1], box.high[1], box.low[2], box.high[2]));
+  Study stored(std::move(document), InputFiles(std::move(contents)));
+  if (stored.design().size() != held_out_.size()) file_.fail();
+  if (const auto reason = difference(stored, asked)) {
+    throw InputError("{}: it was made with {}, unlike {}. Give the study that made it, with the "
+                     "same --set options.", source_, *reason, asked.source());
+  }
+  return stored;
+}
+
+std::vector<double> Dataset::row(const std::string& path, std::size_t index) const {
+  return file_.child(path).read_row(index);
+}
+
+Snapshots Dataset::snapshots(std::size_t index) const {
+  const hdf5::Object positions = file_.child("samples/position_m");
+  const hdf5::Shape shape = positions.shape();
+  if (shape.size() != 4 || shape != file_.child("samples/B_T").shape()) file_.fail();
+  return make_snapshots(positions.read_row(index), row("samples/B_T", index), shape[2]);
+}
+
+GridAxes Dataset::section() const {
+  GridAxes axes;
+  for (std::size_t axis = 0; axis < 3; ++axis) axes[axis] = file_.read(std::string("section/") + axis_names[axis]);
+  return axes;
+}
+
+}  // namespace fluxloop

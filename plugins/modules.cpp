@@ -1,0 +1,59 @@
+#include "plugins/modules.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include "core/error.h"
+#include "core/installation.h"
+#include "core/registry.h"
+
+namespace fluxloop {
+namespace {
+
+/// The factory registered as `name`, which `module` provides.
+template <typename Factory>
+const Factory& load(const std::string& name, const std::string& module, std::string_view mend) {
+  if (const auto* factory = find_registered<Factory>(name)) return *factory;
+  const auto path = library_folder() / fmt::format("libfluxloop_{}.so", module);
+  if (!std::filesystem::exists(path)) {
+    throw RunError("the module \"{}\" is not installed. {}", module, mend);
+  }
+  if (dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL) == nullptr) {
+    throw RunError("the module \"{}\" does not load: {}. {}", module, dlerror(), mend);
+  }
+  const auto* factory = find_registered<Factory>(name);
+  if (factory == nullptr) throw RunError("{} does not provide \"{}\".", path.string(), name);
+  return *factory;
+}
+
+}  // namespace
+
+void require_memory(const Study& study) {
+  const double memory = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGE_SIZE));
+  const Footprint& need = study.survey().footprint;
+  if (need.bytes <= memory) return;
+  throw InputError("{}: one solve has {:.3g} unknowns and needs about {:.3g} GB, but this machine has "
+                   "{:.3g} GB. Lower mesh.refinement or mesh.order, and check the study's units.",
+                   study.source(), need.unknowns, need.bytes / 1e9, memory / 1e9);
+}
+
+std::unique_ptr<FieldModel> make_solver(const Study& study) {
+  require_memory(study);
+  const std::string& physics = study.base().physics;
+  return load<SolverFactory>(physics, physics, "Build fluxloop with -DFLUXLOOP_FEM=ON and deal.II.").make(study);
+}
+
+std::unique_ptr<FieldModel> make_surrogate(const ModelFile& model) {
+  if (find_registered<SurrogateMethod>(model.method) == nullptr) {
+    throw InputError("the model's method, \"{}\", is unknown. Use the fluxloop that wrote it.", model.method);
+  }
+  return load<SurrogateFactory>(model.method, model.method, "Install fluxloop again.").make(model);
+}
+
+std::unique_ptr<Trainer> make_trainer(const Study& study, const SurrogateSettings& surrogate) {
+  return load<TrainerFactory>(surrogate.method, surrogate.method + "_training",
+                              "Build fluxloop with -DFLUXLOOP_TRAINING=ON and LibTorch.")
+      .make(study, surrogate);
+}
+
+}  // namespace fluxloop

@@ -1,0 +1,28 @@
+#include "surrogate/mlp/activation.h"
+
+#include <algorithm>
+#include <cmath>
+
+// The widest vector instructions that the processor has are chosen when the library is loaded.
+#if defined(__x86_64__) && !defined(__clang__)
+#define FLUXLOOP_VECTOR_CLONES [[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")]]
+#else
+#define FLUXLOOP_VECTOR_CLONES
+#endif
+
+namespace fluxloop::mlp {
+
+FLUXLOOP_VECTOR_CLONES void silu(float* __restrict values, float* __restrict slopes, std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) {
+    const float z = values[i];
+    const float gate = 1 / (1 + std::exp(std::min(std::max(-z, -30.0F), 30.0F)));
+    values[i] = z * gate;
+    slopes[i] = gate * (1 + z * (1 - gate));
+  }
+}
+
+FLUXLOOP_VECTOR_CLONES void scale_by(float* __restrict values, const float* __restrict factors, std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) values[i] *= factors[i];
+}
+
+}  // namespace fluxloop::mlp

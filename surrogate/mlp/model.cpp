@@ -1,0 +1,147 @@
+#include "surrogate/mlp/model.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/error.h"
+#include "core/model_file.h"
+#include "core/registry.h"
+
+namespace fluxloop::mlp {
+namespace {
+
+/// The error at a few points scatters about the mean over all held-out points.
+constexpr double safety_factor = 2;
+
+Network load_network(const hdf5::Object& group, const Encoding& encoding) {
+  std::vector<std::size_t> sizes{encoding.inputs()};
+  std::vector<double> weights;
+  for (int layer = 0; layer < group.integer("layers"); ++layer) {
+    const std::string path = fmt::format("layer_{}", layer);
+    const hdf5::Shape shape = group.child(path).shape();
+    if (shape.size() != 2 || shape[0] != sizes.back() + 1) group.fail();
+    sizes.push_back(shape[1]);
+    const std::vector<double> values = group.read(path);
+    weights.insert(weights.end(), values.begin(), values.end());
+  }
+  if (weights.empty() || sizes.back() != 3 * encoding.signals ||
+      !std::ranges::all_of(weights, [](double weight) { return std::isfinite(weight); })) {
+    group.fail();
+  }
+  Network network(sizes);
+  network.weights.assign(weights.begin(), weights.end());
+  return network;
+}
+
+struct Trained {
+  explicit Trained(const hdf5::Object& group)
+      : encoding(group.child("encoding")),
+        network(load_network(group, encoding)),
+        errors(group.read("squared_error", ErrorTable::bins)) {}
+
+  Encoding encoding;
+  Network network;
+  ErrorTable errors;
+};
+
+class Prediction final : public Solution {
+ public:
+  Prediction(const Trained& model, const Case& job)
+      : model_(&model), problem_(job.problem), code_(model.encoding.encode(job)) {}
+
+  [[nodiscard]] std::vector<double> flux_density(std::span<const Site> sites) const override {
+    std::vector<double> field = predict(code_, sites);
+    for (double& value : field) value *= code_.strength;
+    return field;
+  }
+
+  [[nodiscard]] std::optional<double> error_estimate(std::span<const Site> sites) const override {
+    if (code_.strength == 0) return 0;
+    const std::vector<double> field = predict(code_, sites);
+    double error = 0;
+    double size = 0;
+    for (std::size_t i = 0; i < field.size(); i += 3) {
+      const double magnitude = std::hypot(field[i], field[i + 1], field[i + 2]);
+      error += model_->errors.squared_error(magnitude);
+      size += magnitude * magnitude;
+    }
+    return safety_factor * std::sqrt(error / size) + doubt_between_levels(sites);
+  }
+
+ private:
+  /// No test case lies between the two values of a sparse parameter. There the answer is in doubt
+  /// by up to a quarter of its change from one to the other.
+  [[nodiscard]] double doubt_between_levels(std::span<const Site> sites) const {
+    double doubt = 0;
+    for (std::size_t i = 0; i < code_.parameters.size(); ++i) {
+      if (!model_->encoding.parameters[i].sparse) continue;
+      Encoding::CaseCode low = code_;
+      Encoding::CaseCode high = code_;
+      low.parameters[i] = -1;
+      high.parameters[i] = 1;
+      const double between = std::max(0.0, 1 - std::pow(code_.parameters[i], 2)) / 4;
+      doubt += between * relative_error(predict(low, sites), predict(high, sites));
+    }
+    return doubt;
+  }
+
+  /// B over the case's strength.
+  [[nodiscard]] std::vector<double> predict(const Encoding::CaseCode& code, std::span<const Site> sites) const {
+    const Encoding& encoding = model_->encoding;
+    const std::size_t width = encoding.inputs();
+    ForwardPass pass(model_->network);
+    std::vector<float> inputs(ForwardPass::tile * width);
+    std::vector<std::array<float, 3>> envelopes(ForwardPass::tile);
+    std::vector<double> field;
+    while (!sites.empty()) {
+      const std::size_t count = std::min(sites.size(), ForwardPass::tile);
+      for (std::size_t i = 0; i < count; ++i) {
+        encoding.encode(problem_->geometry(), code, sites[i].point, std::span(inputs).subspan(i * width), envelopes[i]);
+      }
+      const auto outputs = pass.run(model_->network, {inputs.data(), count, width});
+      for (std::size_t i = 0; i < count; ++i) {
+        for (std::size_t frame = sites[i].first_frame; frame < sites[i].first_frame + sites[i].frames; ++frame) {
+          const auto signals = std::span(code.signals).subspan(frame * encoding.signals, encoding.signals);
+          const auto value = combine(outputs.data + i * outputs.stride, signals, envelopes[i].data());
+          field.insert(field.end(), value.begin(), value.end());
+        }
+      }
+      sites = sites.subspan(count);
+    }
+    return field;
+  }
+
+  const Trained* model_;
+  std::shared_ptr<const Problem> problem_;
+  Encoding::CaseCode code_;
+};
+
+class Model final : public FieldModel {
+ public:
+  explicit Model(const hdf5::Object& group) : trained_(group) {}
+
+  std::unique_ptr<Solution> solve(const Case& job) override { return std::make_unique<Prediction>(trained_, job); }
+
+ private:
+  Trained trained_;
+};
+
+const Registration registration("mlp", SurrogateFactory{[](const ModelFile& file) {
+  return std::make_unique<Model>(file.content);
+}});
+
+}  // namespace
+
+void save(const hdf5::Object& group, const Encoding& encoding, const Network& network,
+          const ErrorTable& errors) {
+  encoding.save(group.add_group("encoding"));
+  group.set("layers", static_cast<int>(network.layers()));
+  for (std::size_t layer = 0; layer < network.layers(); ++layer) {
+    const auto weights = std::span(network.weights).first(network.offset(layer + 1)).subspan(network.offset(layer));
+    group.write(fmt::format("layer_{}", layer), std::vector<double>(weights.begin(), weights.end()),
+                {network.sizes[layer] + 1, network.sizes[layer + 1]}, hdf5::Type::float32);
+  }
+  group.write("squared_error", errors.values());
+}
+
+}  // namespace fluxloop::mlp

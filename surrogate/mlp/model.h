@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/hdf5.h"
+#include "surrogate/mlp/encoding.h"
+#include "surrogate/mlp/error_table.h"
+#include "surrogate/mlp/network.h"
+
+namespace fluxloop::mlp {
+
+/// Stores a trained model in the form that this module loads.
+void save(const hdf5::Object& group, const Encoding& encoding, const Network& network,
+          const ErrorTable& errors);
+
+}  // namespace fluxloop::mlp
