@@ -35,7 +35,7 @@ void KrylovProjection::grow_to(std::size_t size) {
       return;
     }
     for (auto* vector : {&next_load_, &response.state, &response.inertia, &response.fields}) {
-      view(*vector) /= norm;
+      view(*vector) *= 1 / norm;
     }
     norms_.push_back(norm);
     diagonal_.push_back(view(response.state).dot(view(response.inertia)));
@@ -45,8 +45,9 @@ void KrylovProjection::grow_to(std::size_t size) {
 
     // Orthogonalising the load before the next solve spares every product with K.
     next_load_ = std::move(response.inertia);
-    for (int pass = 0; pass < 2; ++pass) {
-      for (std::size_t j = 0; j < states_.size(); ++j) {
+    // The last two vectors hold all of the overlap but for rounding, which the full pass removes.
+    for (const std::size_t count : {std::min<std::size_t>(2, states_.size()), states_.size()}) {
+      for (std::size_t j = states_.size() - count; j < states_.size(); ++j) {
         view(next_load_) -= view(states_[j]).dot(view(next_load_)) * view(loads_[j]);
       }
     }

@@ -2,14 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 namespace fluxloop {
 namespace {
 
-double env(const char* n, double d) { return std::getenv(n) ? std::atof(std::getenv(n)) : d; }
+// These suit elements of degree 4, with which few, strongly graded cells are the cheapest way to a
+// given error.
+constexpr double first_cell_in_skin_depths = 0.45;
+constexpr double first_cell_in_thicknesses = 0.5;
+constexpr double growth_rate = 1;
 
-/// The cell size is first + growth * (distance from a face).
+/// The cell size is first + growth * (the distance from a face).
 struct Grading {
   double first;
   double growth;
@@ -22,16 +25,16 @@ struct Grading {
   }
 };
 
-/// Appends the lines after `low` up to `high`, graded from either end that is a face.
-void fill(std::vector<double>& lines, double high, const Grading& from_low, const Grading& from_high, double meet) {
+/// Appends the lines up to `high`. The cells grow from both ends towards `coarsest`.
+void extend(std::vector<double>& lines, double high, double coarsest, const Grading& grading) {
   const double low = lines.back();
-  const double left = from_low.cells_within(meet - low);
-  const double total = left + from_high.cells_within(high - meet);
-  const int count = std::max(1, static_cast<int>(std::ceil(total - env("R", 0.2))));
+  const double below = grading.cells_within(coarsest - low);
+  const double total = below + grading.cells_within(high - coarsest);
+  const int count = static_cast<int>(std::ceil(total));
   for (int i = 1; i < count; ++i) {
     const double cells = total * i / count;
-    lines.push_back(cells < left ? low + from_low.distance_after(cells)
-                                 : high - from_high.distance_after(total - cells));
+    lines.push_back(cells < below ? low + grading.distance_after(cells)
+                                  : high - grading.distance_after(total - cells));
   }
   lines.push_back(high);
 }
@@ -40,31 +43,23 @@ void fill(std::vector<double>& lines, double high, const Grading& from_low, cons
 
 GridLines graded_grid(const BlockGeometry& geometry, double skin_depth, double refinement) {
   const BlockLayout& layout = geometry.layout();
-  double thinnest = layout.air.diagonal();
+  double first = first_cell_in_skin_depths * skin_depth;
   for (const auto& block : layout.blocks) {
-    thinnest = std::min({thinnest, block.box.size(0), block.box.size(1), block.box.size(2)});
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      first = std::min(first, first_cell_in_thicknesses * block.box.size(axis));
+    }
   }
-  const double first = std::min(env("H", 0.3) * skin_depth, env("T", 0.33) * thinnest);
+  const Grading grading{first / refinement, growth_rate / refinement};
   GridLines lines;
   for (std::size_t axis = 0; axis < 3; ++axis) {
     std::vector<double> faces = geometry.faces(axis);
     std::ranges::sort(faces);
-    const auto grading = [&](double face, double g) {
-      int touching = 0;
-      for (const auto& block : layout.blocks) touching += std::abs(block.box.low[axis] - face) < 1e-12 || std::abs(block.box.high[axis] - face) < 1e-12;
-      const double f = axis == 0 && face == layout.blocks[0].box.high[0] ? env("E", 1) : axis == 0 ? env("X", 1) : 1;
-      return Grading{f * first / refinement, g / refinement};
-    };
-    const double g = env("G", 0.7);
     lines[axis] = {layout.air.low[axis]};
     for (const double face : faces) {
       const double low = lines[axis].back();
-      const auto a = grading(low, g);
-      const auto b = grading(face, g);
-      fill(lines[axis], face, a, b, lines[axis].size() == 1 ? low : std::clamp((low + face) / 2 + (b.first - a.first) / (2 * a.growth), low, face));
+      extend(lines[axis], face, lines[axis].size() == 1 ? low : (low + face) / 2, grading);
     }
-    const auto air = grading(faces.back(), env("GA", g));
-    fill(lines[axis], layout.air.high[axis], air, air, layout.air.high[axis]);
+    extend(lines[axis], layout.air.high[axis], layout.air.high[axis], grading);
   }
   return lines;
 }

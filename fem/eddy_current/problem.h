@@ -12,14 +12,14 @@ namespace fluxloop::eddy_current {
 struct Settings {
   BlockLayout layout;
   double refinement = 1;
-  int order = 3;
+  int order = 4;
   std::vector<double> conductivities;  ///< By region, in S/m.
   std::shared_ptr<const Waveform> waveform;
   double amplitude = 1;  ///< The total current, in A, is this times the waveform.
   double rise_time = 0;  ///< The shortest time over which the mesh must follow the current.
   std::vector<double> times;
   std::string linear_solver = "fast";
-  double tolerance = 2e-4;
+  double tolerance = 5e-4;
 };
 
 /// Transient eddy currents in non-magnetic conductors, driven by a total current.
