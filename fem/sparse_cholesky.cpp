@@ -49,22 +49,28 @@ struct SparseCholesky::Objects {
 };
 
 SparseCholesky::SparseCholesky(std::size_t size, std::span<const int> cell_unknowns,
-                               std::size_t per_cell)
+                               std::span<const double> cell_matrices)
     : petsc_(std::make_unique<Objects>()) {
   start_petsc();
+  const std::size_t per_cell = cell_matrices.size() / cell_unknowns.size();
   std::vector<PetscInt> rows;
   std::vector<PetscInt> columns;
-  rows.reserve(cell_unknowns.size() * per_cell);
-  columns.reserve(rows.capacity());
+  const double* entry = cell_matrices.data();
   for (std::size_t start = 0; start < cell_unknowns.size(); start += per_cell) {
     const auto unknowns = cell_unknowns.subspan(start, per_cell);
+    const std::size_t before = entries_.size();
     for (const int row : unknowns) {
       for (const int column : unknowns) {
         // A Cholesky factorisation reads the upper triangle alone.
-        rows.push_back(column < row ? -1 : row);
-        columns.push_back(column);
+        if (row >= 0 && column >= row) {
+          rows.push_back(row);
+          columns.push_back(column);
+          entries_.push_back(*entry);
+        }
+        ++entry;
       }
     }
+    cell_sizes_.push_back(entries_.size() - before);
   }
   const auto n = static_cast<PetscInt>(size);
   check(MatCreate(PETSC_COMM_SELF, &petsc_->matrix));
@@ -85,8 +91,13 @@ SparseCholesky::SparseCholesky(std::size_t size, std::span<const int> cell_unkno
 
 SparseCholesky::~SparseCholesky() = default;
 
-void SparseCholesky::factorise(std::span<const double> cell_matrices) {
-  check(MatSetValuesCOO(petsc_->matrix, cell_matrices.data(), INSERT_VALUES));
+void SparseCholesky::factorise(std::span<const double> cell_factors) {
+  std::vector<double> values = entries_;
+  double* next = values.data();
+  for (std::size_t cell = 0; cell < cell_sizes_.size(); ++cell) {
+    for (std::size_t i = 0; i < cell_sizes_[cell]; ++i) *next++ *= cell_factors[cell];
+  }
+  check(MatSetValuesCOO(petsc_->matrix, values.data(), INSERT_VALUES));
   check(KSPSetOperators(petsc_->solver, petsc_->matrix, petsc_->matrix));
   check(KSPSetUp(petsc_->solver));
 }

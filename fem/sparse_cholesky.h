@@ -6,23 +6,26 @@
 
 namespace fluxloop {
 
-/// A positive definite matrix that is a sum of dense cell matrices, assembled and factorised by
-/// PETSc. The pattern is analysed once, however often the values change.
+/// A positive definite matrix that is a weighted sum of dense cell matrices, assembled and factorised by
+/// PETSc. The pattern is analysed once, however often the weights change.
 class SparseCholesky {
  public:
-  /// `cell_unknowns` holds `per_cell` indices for each cell; a negative one is fixed at zero.
-  SparseCholesky(std::size_t size, std::span<const int> cell_unknowns, std::size_t per_cell);
+  /// `cell_unknowns` is [cell][node], negative where the value is fixed at zero, and
+  /// `cell_matrices` is [cell][node][node].
+  SparseCholesky(std::size_t size, std::span<const int> cell_unknowns, std::span<const double> cell_matrices);
   ~SparseCholesky();
   SparseCholesky(const SparseCholesky&) = delete;
   SparseCholesky& operator=(const SparseCholesky&) = delete;
 
-  /// `cell_matrices` is [cell][row][column].
-  void factorise(std::span<const double> cell_matrices);
+  /// Multiplies each cell's matrix by its factor.
+  void factorise(std::span<const double> cell_factors);
   [[nodiscard]] std::vector<double> solve(std::span<const double> load) const;
 
  private:
   struct Objects;
   std::unique_ptr<Objects> petsc_;
+  std::vector<double> entries_;          ///< Of the upper triangle, cell by cell.
+  std::vector<std::size_t> cell_sizes_;  ///< How many each cell has.
 };
 
 }  // namespace fluxloop

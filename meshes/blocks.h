@@ -22,6 +22,8 @@ struct BlockLayout {
   /// The face on the air box through which the current enters. It leaves through the conductors'
   /// faces on the flux-parallel mirrors.
   Box terminal;
+  /// Holds the current's path. Conductors outside it carry only weak eddy currents.
+  Box circuit;
 };
 
 class BlockGeometry final : public Geometry {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 namespace fluxloop {
 namespace {
@@ -10,6 +11,7 @@ namespace {
 // given error.
 constexpr double first_cell_in_skin_depths = 0.45;
 constexpr double first_cell_in_thicknesses = 0.5;
+constexpr double first_cell_in_remoteness = 0.04;  // For a face that lies far from the circuit.
 constexpr double growth_rate = 1;
 
 /// The cell size is first + growth * (the distance from a face).
@@ -25,16 +27,25 @@ struct Grading {
   }
 };
 
-/// Appends the lines up to `high`. The cells grow from both ends towards `coarsest`.
-void extend(std::vector<double>& lines, double high, double coarsest, const Grading& grading) {
+/// Appends the lines up to `high`. The cells grow from both ends until they meet. An end that is
+/// no face has no grading.
+void extend(std::vector<double>& lines, double high, std::optional<Grading> from_low,
+            std::optional<Grading> from_high) {
   const double low = lines.back();
-  const double below = grading.cells_within(coarsest - low);
-  const double total = below + grading.cells_within(high - coarsest);
+  double meeting = from_low ? high : low;
+  if (from_low && from_high) {
+    meeting = std::clamp((low + high + (from_high->first - from_low->first) / from_low->growth) / 2, low, high);
+  }
+  const double below = from_low ? from_low->cells_within(meeting - low) : 0;
+  const double total = below + (from_high ? from_high->cells_within(high - meeting) : 0);
   const int count = static_cast<int>(std::ceil(total));
   for (int i = 1; i < count; ++i) {
     const double cells = total * i / count;
-    lines.push_back(cells < below ? low + grading.distance_after(cells)
-                                  : high - grading.distance_after(total - cells));
+    if (from_low && cells < below) {
+      lines.push_back(low + from_low->distance_after(cells));
+    } else if (from_high) {
+      lines.push_back(high - from_high->distance_after(total - cells));
+    }
   }
   lines.push_back(high);
 }
@@ -49,17 +60,19 @@ GridLines graded_grid(const BlockGeometry& geometry, double skin_depth, double r
       first = std::min(first, first_cell_in_thicknesses * block.box.size(axis));
     }
   }
-  const Grading grading{first / refinement, growth_rate / refinement};
   GridLines lines;
   for (std::size_t axis = 0; axis < 3; ++axis) {
     std::vector<double> faces = geometry.faces(axis);
     std::ranges::sort(faces);
     lines[axis] = {layout.air.low[axis]};
+    std::optional<Grading> previous;
     for (const double face : faces) {
-      const double low = lines[axis].back();
-      extend(lines[axis], face, lines[axis].size() == 1 ? low : (low + face) / 2, grading);
+      const double remoteness = std::max(face - layout.circuit.high[axis], layout.circuit.low[axis] - face);
+      const Grading grading{std::max(first, first_cell_in_remoteness * remoteness) / refinement, growth_rate / refinement};
+      extend(lines[axis], face, previous, grading);
+      previous = grading;
     }
-    extend(lines[axis], layout.air.high[axis], layout.air.high[axis], grading);
+    extend(lines[axis], layout.air.high[axis], previous, std::nullopt);
   }
   return lines;
 }

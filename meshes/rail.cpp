@@ -76,7 +76,8 @@ BlockLayout read_rail(Section& mesh) {
           .blocks = {{{{0, inner, 0}, {rail.rail_length, outer, top}}, 1},
                      {{{rear, 0, 0}, {rear + rail.armature_length, inner, top}}, 2},
                      {{{rear - rail.leg_length, inner - rail.leg_width, 0}, {rear, inner, top}}, 2}},
-          .terminal = {{0, inner, 0}, {0, outer, top}}};
+          .terminal = {{0, inner, 0}, {0, outer, top}},
+          .circuit = {{0, 0, 0}, {rear + rail.armature_length, outer, top}}};
 }
 
 const Registration registration("rail", BuiltinBlocks{read_rail});

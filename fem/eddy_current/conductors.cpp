@@ -25,8 +25,7 @@ Conductors::Conductors(const Discretisation& grid, const BlockGeometry& geometry
 
   std::vector<int> cell_unknowns;
   for (const std::size_t node : quadrature_.node_numbers) cell_unknowns.push_back(unknowns_[node]);
-  conductance_ = std::make_unique<SparseCholesky>(unknown_count_, cell_unknowns, quadrature_.nodes);
-  cell_matrices_ = quadrature_.laplace_matrices();
+  conductance_ = std::make_unique<SparseCholesky>(unknown_count_, cell_unknowns, quadrature_.laplace_matrices());
 
   at_nodes_.resize(3 * quadrature_.node_numbers.size());
   at_points_.resize(3 * quadrature_.weights.size());
@@ -50,16 +49,13 @@ void Conductors::number_potentials(const Discretisation& grid, const BlockLayout
 }
 
 void Conductors::set_conductivities(std::span<const double> conductivities) {
-  const auto scaled_by_cell = [&](std::vector<double> values) {
-    const std::size_t per_cell = values.size() / quadrature_.cells;
-    for (std::size_t cell = 0; cell < quadrature_.cells; ++cell) {
-      const double conductivity = conductivities[cell_regions_[cell]];
-      for (double& value : std::span(values).subspan(cell * per_cell, per_cell)) value *= conductivity;
-    }
-    return values;
-  };
-  conducting_weights_ = scaled_by_cell(quadrature_.weights);
-  conductance_->factorise(scaled_by_cell(cell_matrices_));
+  std::vector<double> by_cell;
+  for (const int region : cell_regions_) by_cell.push_back(conductivities[region]);
+  conductance_->factorise(by_cell);
+  conducting_weights_ = quadrature_.weights;
+  for (std::size_t i = 0; i < conducting_weights_.size(); ++i) {
+    conducting_weights_[i] *= by_cell[i / quadrature_.points];
+  }
 }
 
 void Conductors::interpolate(std::span<const double> field) {

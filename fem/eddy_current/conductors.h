@@ -46,7 +46,6 @@ class Conductors {
   /// The unknown of phi at each node: -1 on the ground, and 0 all over the terminal.
   std::vector<int> unknowns_;
   std::size_t unknown_count_ = 0;
-  std::vector<double> cell_matrices_;
   std::unique_ptr<SparseCholesky> conductance_;
   std::vector<double> conducting_weights_;  ///< sigma times each quadrature weight.
 
