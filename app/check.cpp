@@ -18,7 +18,8 @@ void check_command(const World& world, const Arguments& arguments) {
     // The findings are comments, so that the output is itself a study.
     fmt::print("{}\n# The study is valid.\n", study.resolved());
     fmt::print("# cases: {}, in {} groups that share work; {} held out for testing\n",
-               study.design().size(), survey.groups.size(), std::count(held_out.begin(), held_out.end(), true));
+               study.design().size(), survey.groups.size(),
+               std::count(held_out.begin(), held_out.end(), true));
     fmt::print("# mesh: up to {:.0f} unknowns, for a finest scale of {:.3g} mm\n",
                survey.footprint.unknowns, 1e3 * survey.finest_scale);
     fmt::print("# samples: {} points at up to {} times, in {}\n", study.dataset().points,

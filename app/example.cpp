@@ -26,8 +26,10 @@ void copy_example(const fs::path& source, const fs::path& out) {
   for (const auto& [path, content] : files) {
     const fs::path name = fs::path(path).filename();
     if (fs::exists(out / name) && content_of(out / name) != content) {
-      throw InputError("{}: a different file of this name is there. Move it, or give another folder "
-                       "with --out.", (out / name).string());
+      throw InputError(
+          "{}: a different file of this name is there. Move it, or give another folder "
+          "with --out.",
+          (out / name).string());
     }
     write_file(OutputFolder::staging(out) / name, content);
   }
@@ -48,7 +50,8 @@ void example_command(const World& world, const Arguments& arguments) {
     if (arguments.example.empty()) {
       // An example's first line is a comment that describes it.
       for (const std::string& name : names) {
-        fmt::print("{:<12}{}\n", name, split(content_of(folder / (name + ".yaml")), '\n')[0].substr(2));
+        fmt::print("{:<12}{}\n", name,
+                   split(content_of(folder / (name + ".yaml")), '\n')[0].substr(2));
       }
       return;
     }

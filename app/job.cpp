@@ -30,8 +30,10 @@ void Job::open_output(std::span<const std::string> results) {
   for (const std::string& name : results) {
     std::error_code absent;
     if (study_->files().contents().contains(std::filesystem::canonical(out_ / name, absent))) {
-      throw InputError("{}: the study reads this file, and a result would replace it. Give another "
-                       "folder with --out.", (out_ / name).string());
+      throw InputError(
+          "{}: the study reads this file, and a result would replace it. Give another "
+          "folder with --out.",
+          (out_ / name).string());
     }
   }
   folder_ = std::make_unique<OutputFolder>(out_);
@@ -44,16 +46,19 @@ void Job::sweep(const std::function<void(std::size_t, const Snapshots&)>& sink) 
     const double need = Recorder(*study_).peak_disk_bytes();
     const auto room = static_cast<double>(std::filesystem::space(out_).available);
     if (need > room) {
-      throw InputError("--out {}: the sweep needs {:.3g} GB there, and {:.3g} GB are free. Make room, "
-                       "or lower dataset.points.", out_.string(), need / 1e9, room / 1e9);
+      throw InputError(
+          "--out {}: the sweep needs {:.3g} GB there, and {:.3g} GB are free. Make room, "
+          "or lower dataset.points.",
+          out_.string(), need / 1e9, room / 1e9);
     }
   });
-  const SweepTimes times =
-      fluxloop::sweep(*world_, *study_, [&] { return make_solver(*study_); }, sink, staged(dataset_name));
+  const SweepTimes times = fluxloop::sweep(
+      *world_, *study_, [&] { return make_solver(*study_); }, sink, staged(dataset_name));
   summary_["cases"] = study_->design().size();
   summary_["unknowns"] = std::lround(study_->survey().footprint.unknowns);
   summary_["seconds"]["sweep"] = times.wall;
-  summary_["seconds"]["solver_per_case"] = times.solving / static_cast<double>(study_->design().size());
+  summary_["seconds"]["solver_per_case"] =
+      times.solving / static_cast<double>(study_->design().size());
 }
 
 void Job::finish() {

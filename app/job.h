@@ -30,7 +30,9 @@ class Job {
   /// Where to write a result. It is moved into the output folder by `finish`.
   [[nodiscard]] std::filesystem::path staged(const std::string& name) const;
   /// Where a result lies in the end.
-  [[nodiscard]] std::filesystem::path final_path(const std::string& name) const { return out_ / name; }
+  [[nodiscard]] std::filesystem::path final_path(const std::string& name) const {
+    return out_ / name;
+  }
   [[nodiscard]] Json& summary() { return summary_; }
 
   /// Takes the output folder, unless one of the `results` would replace an input. For rank 0.

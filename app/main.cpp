@@ -36,15 +36,19 @@ void define_commands(CLI::App& app, Arguments& arguments, Command& chosen) {
     command->add_option("--set", arguments.overrides, "Overrides a key; null removes it")
         ->type_name("dotted.key=VALUE")
         ->allow_extra_args(false);
-    command->add_option("--out", arguments.out, "The folder for the results (default: out)")->type_name("DIR");
+    command->add_option("--out", arguments.out, "The folder for the results (default: out)")
+        ->type_name("DIR");
     return command;
   };
-  CLI::App* example = add("example", "List the examples, or copy one with its data", example_command);
+  CLI::App* example =
+      add("example", "List the examples, or copy one with its data", example_command);
   example->add_option("NAME", arguments.example, "The example to copy");
   example->add_option("--out", arguments.out, "Where to copy it (default: here)")->type_name("DIR");
   with_study(add("check", "Validate a study, and show what it will do and need", check_command));
-  with_study(add("solve", "Solve the base case, by finite elements or by a surrogate", solve_command))
-      ->add_option("--model", arguments.model, "A trained surrogate, to answer in the solver's place")
+  with_study(
+      add("solve", "Solve the base case, by finite elements or by a surrogate", solve_command))
+      ->add_option("--model", arguments.model,
+                   "A trained surrogate, to answer in the solver's place")
       ->type_name("FILE");
   with_study(add("sweep", "Solve every case into dataset.h5", sweep_command));
   with_study(add("run", "Sweep, train the surrogates on the stream, and test them", run_command));
@@ -56,8 +60,10 @@ void define_commands(CLI::App& app, Arguments& arguments, Command& chosen) {
 }
 
 ExitStatus dispatch(const World& world, int argc, const char* const* argv) {
-  CLI::App app("Finite-element sweeps of magnetic fields, and surrogates trained on them.\n"
-               "Start with: fluxloop example rail && fluxloop run rail.yaml", "fluxloop");
+  CLI::App app(
+      "Finite-element sweeps of magnetic fields, and surrogates trained on them.\n"
+      "Start with: fluxloop example rail && fluxloop run rail.yaml",
+      "fluxloop");
   app.set_version_flag("--version", fmt::format("fluxloop {}", version()));
   app.require_subcommand(0, 1);
   Arguments arguments;

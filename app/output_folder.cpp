@@ -20,7 +20,8 @@ void make_durable(const fs::path& path) {
   const int fault = fsync(descriptor) == 0 ? 0 : errno;
   close(descriptor);
   if (fault != 0) {
-    throw RunError("{}: cannot write it: {}.", path.string(), std::generic_category().message(fault));
+    throw RunError("{}: cannot write it: {}.", path.string(),
+                   std::generic_category().message(fault));
   }
 }
 
@@ -38,8 +39,9 @@ OutputFolder::OutputFolder(fs::path folder) : folder_(std::move(folder)) {
     // Some cluster file systems have no locks; only a lock that is held counts.
     if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
       close(lock_);
-      throw InputError("--out {}: another job is writing there. Wait for it, or give another folder.",
-                       folder_.string());
+      throw InputError(
+          "--out {}: another job is writing there. Wait for it, or give another folder.",
+          folder_.string());
     }
     fs::remove_all(staging(folder_), fault);
     fs::create_directory(staging(folder_), fault);
@@ -65,7 +67,8 @@ std::vector<std::string> OutputFolder::commit() {
     if (entry.is_directory()) {
       fs::create_directories(folder_ / name);
     } else if (fs::is_directory(folder_ / name)) {
-      throw RunError("{}: a folder is in the way of this result. Move it.", (folder_ / name).string());
+      throw RunError("{}: a folder is in the way of this result. Move it.",
+                     (folder_ / name).string());
     } else {
       if (name.extension() == ".h5") make_durable(entry.path());
       names.push_back(name);

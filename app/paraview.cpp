@@ -24,8 +24,10 @@ class VtkArrays {
     const std::uint64_t size = stored.size() * sizeof(Stored);
     bytes_.append(reinterpret_cast<const char*>(&size), sizeof size);
     bytes_.append(reinterpret_cast<const char*>(stored.data()), size);
-    return fmt::format("<DataArray type=\"{}{}\" Name=\"{}\" NumberOfComponents=\"{}\" format=\"appended\" offset=\"{}\"/>\n",
-                       std::is_integral_v<Stored> ? "Int" : "Float", 8 * sizeof(Stored), name, components, offset);
+    return fmt::format(
+        "<DataArray type=\"{}{}\" Name=\"{}\" NumberOfComponents=\"{}\" format=\"appended\" "
+        "offset=\"{}\"/>\n",
+        std::is_integral_v<Stored> ? "Int" : "Float", 8 * sizeof(Stored), name, components, offset);
   }
 
   [[nodiscard]] std::string file(const GridLines& lines, std::string_view cell_data) {
@@ -33,11 +35,16 @@ class VtkArrays {
     for (const auto& axis : lines) coordinates += add<double>("position_m", 1, axis);
     return fmt::format(
         "<?xml version=\"1.0\"?>\n"
-        "<VTKFile type=\"RectilinearGrid\" version=\"1.0\" byte_order=\"LittleEndian\" header_type=\"UInt64\">\n"
-        "<RectilinearGrid WholeExtent=\"0 {0} 0 {1} 0 {2}\">\n<Piece Extent=\"0 {0} 0 {1} 0 {2}\">\n"
-        "<CellData Vectors=\"B_T\">\n{3}</CellData>\n<Coordinates>\n{4}</Coordinates>\n</Piece>\n</RectilinearGrid>\n"
+        "<VTKFile type=\"RectilinearGrid\" version=\"1.0\" byte_order=\"LittleEndian\" "
+        "header_type=\"UInt64\">\n"
+        "<RectilinearGrid WholeExtent=\"0 {0} 0 {1} 0 {2}\">\n<Piece Extent=\"0 {0} 0 {1} 0 "
+        "{2}\">\n"
+        "<CellData "
+        "Vectors=\"B_T\">\n{3}</CellData>\n<Coordinates>\n{4}</Coordinates>\n</Piece>\n</"
+        "RectilinearGrid>\n"
         "<AppendedData encoding=\"raw\">\n_{5}\n</AppendedData>\n</VTKFile>\n",
-        lines[0].size() - 1, lines[1].size() - 1, lines[2].size() - 1, cell_data, coordinates, bytes_);
+        lines[0].size() - 1, lines[1].size() - 1, lines[2].size() - 1, cell_data, coordinates,
+        bytes_);
   }
 
  private:
@@ -68,8 +75,8 @@ std::vector<Point> cell_centres(const GridLines& lines) {
 
 }  // namespace
 
-void write_paraview(const std::filesystem::path& folder, const Study& study, const Solution& solution,
-                    const Box& box) {
+void write_paraview(const std::filesystem::path& folder, const Study& study,
+                    const Solution& solution, const Box& box) {
   const Problem& problem = *study.base().problem;
   const GridLines lines = clip(problem.drawing_lines(study.survey().finest_scale), box);
   const std::vector<Point> centres = cell_centres(lines);
@@ -79,7 +86,8 @@ void write_paraview(const std::filesystem::path& folder, const Study& study, con
   const std::vector<Quantity> quantities = problem.further_quantities();
 
   std::filesystem::create_directory(folder / paraview_frames);
-  std::string index = "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n";
+  std::string index =
+      "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n";
   const auto times = problem.times();
   const std::size_t every = std::min<std::size_t>(study.output().every, times.size());
   Progress progress("fields for ParaView");
@@ -89,13 +97,15 @@ void write_paraview(const std::filesystem::path& folder, const Study& study, con
     std::string cell_data = arrays.add<float>("B_T", 3, solution.flux_density(sites));
     const std::vector<double> further = solution.further_fields(sites);
     for (std::size_t i = 0; i < quantities.size() && !further.empty(); ++i) {
-      cell_data += arrays.add<float>(quantities[i].name(), quantities[i].components, pick_quantity(further, quantities, i));
+      cell_data += arrays.add<float>(quantities[i].name(), quantities[i].components,
+                                     pick_quantity(further, quantities, i));
     }
     cell_data += arrays.add<std::int32_t>("region", 1, regions);
     const std::string name = fmt::format("{}/{:04}.vtr", paraview_frames, frame + 1);
     write_file(folder / name, arrays.file(lines, cell_data));
     index += fmt::format("<DataSet timestep=\"{:.10g}\" file=\"{}\"/>\n", times[frame], name);
-    progress.update(static_cast<double>(frame + 1) / static_cast<double>(times.size() - times.size() % every));
+    progress.update(static_cast<double>(frame + 1) /
+                    static_cast<double>(times.size() - times.size() % every));
   }
   write_file(folder / paraview_index, index + "</Collection>\n</VTKFile>\n");
 }

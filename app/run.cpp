@@ -11,7 +11,8 @@ void run_command(const World& world, const Arguments& arguments) {
     job.open_output({});
     training.emplace(job, hold_out(job.study()));
   });
-  job.sweep([&](std::size_t index, const Snapshots& snapshots) { training->consume(index, snapshots); });
+  job.sweep(
+      [&](std::size_t index, const Snapshots& snapshots) { training->consume(index, snapshots); });
   world.on_first_rank([&] {
     try {
       training->finish(Dataset(job.staged(dataset_name)));
@@ -19,7 +20,8 @@ void run_command(const World& world, const Arguments& arguments) {
       // The sweep may have taken days, so it is kept beside any earlier dataset.
       const auto kept = job.final_path("dataset.untrained.h5");
       std::filesystem::rename(job.staged(dataset_name), kept);
-      throw RunError("{} The sweep is kept: use \"fluxloop train\" with --dataset {}", error.what(), kept.string());
+      throw RunError("{} The sweep is kept: use \"fluxloop train\" with --dataset {}", error.what(),
+                     kept.string());
     }
     job.finish();
   });

@@ -15,7 +15,8 @@ Table totals_table(const Problem& problem, std::vector<std::vector<double>> colu
   if (problem.waveform() != nullptr) {
     table.columns.push_back({"time_s", {problem.times().begin(), problem.times().end()}});
   }
-  for (std::size_t i = 0; i < columns.size(); ++i) table.columns.push_back({names.columns[i], std::move(columns[i])});
+  for (std::size_t i = 0; i < columns.size(); ++i)
+    table.columns.push_back({names.columns[i], std::move(columns[i])});
   return table;
 }
 
@@ -26,7 +27,8 @@ Table further_table(Table table, const Problem& problem, std::span<const double>
   const std::size_t first = table.columns.size();
   for (const Quantity& quantity : problem.further_quantities()) {
     for (std::size_t i = 0; i < quantity.components; ++i) {
-      const std::string_view axis = std::string_view("xyz").substr(i, quantity.components > 1 ? 1 : 0);
+      const std::string_view axis =
+          std::string_view("xyz").substr(i, quantity.components > 1 ? 1 : 0);
       table.columns.push_back({fmt::format("{}{}_{}", quantity.symbol, axis, quantity.unit)});
     }
   }
@@ -56,7 +58,8 @@ std::vector<fs::path> outdated_results(const Job& job, std::vector<std::string> 
   if (!fs::exists(job.final_path("study.resolved.yaml"))) return outdated;
   std::error_code absent;
   for (const auto& entry : fs::directory_iterator(job.final_path(paraview_frames), absent)) {
-    if (entry.path().extension() == ".vtr") names.push_back(fs::path(paraview_frames) / entry.path().filename());
+    if (entry.path().extension() == ".vtr")
+      names.push_back(fs::path(paraview_frames) / entry.path().filename());
   }
   for (const std::string& name : names) {
     if (!fs::exists(job.staged(name))) outdated.push_back(job.final_path(name));
@@ -69,8 +72,9 @@ void solve_base_case(Job& job, const fs::path& model_path) {
   const Problem& problem = *study.base().problem;
   std::optional<GuardedModel> guarded;
   if (!model_path.empty()) guarded.emplace(study, ModelFile(model_path));
-  const std::vector<std::string> results{problem.probe_table({}, {}).name + ".csv", problem.totals().name + ".csv",
-                                         "probe_fields.csv", paraview_index};
+  const std::vector<std::string> results{problem.probe_table({}, {}).name + ".csv",
+                                         problem.totals().name + ".csv", "probe_fields.csv",
+                                         paraview_index};
   job.open_output(results);
 
   const std::unique_ptr<FieldModel> solver = guarded ? nullptr : make_solver(study);
@@ -81,7 +85,8 @@ void solve_base_case(Job& job, const fs::path& model_path) {
   job.summary()["answered_by"] = verdict.answered_by;
   if (verdict.error_estimate) {
     job.summary()["error_estimate"] = *verdict.error_estimate;
-    tell(fmt::format("{} answered, and expects a relative error of {:.2g}", verdict.answered_by, *verdict.error_estimate));
+    tell(fmt::format("{} answered, and expects a relative error of {:.2g}", verdict.answered_by,
+                     *verdict.error_estimate));
   }
   if (!verdict.hand_over.empty()) {
     job.summary()["hand_over"] = verdict.hand_over;
@@ -89,7 +94,8 @@ void solve_base_case(Job& job, const fs::path& model_path) {
   }
   job.summary()["seconds"]["answer"] = watch.seconds();
   if (study.output().paraview) {
-    write_paraview(job.staged(""), study, *solution, verdict.region ? *verdict.region : study.survey().box);
+    write_paraview(job.staged(""), study, *solution,
+                   verdict.region ? *verdict.region : study.survey().box);
   }
 
   const std::vector<fs::path> outdated = outdated_results(job, results);

@@ -7,19 +7,26 @@
 
 namespace fluxloop {
 
-Training::Training(Job& job, std::vector<bool> held_out) : job_(&job), held_out_(std::move(held_out)) {
+Training::Training(Job& job, std::vector<bool> held_out)
+    : job_(&job), held_out_(std::move(held_out)) {
   const Study& study = job.study();
   if (study.surrogates().empty()) {
-    throw InputError("{}: surrogates: there is none to train. Add \"surrogates: {{mlp: {{}}}}\", or "
-                     "use \"fluxloop sweep\" for the dataset alone.", study.source());
+    throw InputError(
+        "{}: surrogates: there is none to train. Add \"surrogates: {{mlp: {{}}}}\", or "
+        "use \"fluxloop sweep\" for the dataset alone.",
+        study.source());
   }
   if (study.dataset().points == 0) {
-    throw InputError("{}: dataset.points: with 0 there are no snapshots to train on. Sweep with more, "
-                     "such as 200.", study.source());
+    throw InputError(
+        "{}: dataset.points: with 0 there are no snapshots to train on. Sweep with more, "
+        "such as 200.",
+        study.source());
   }
   if (study.design().size() < 2) {
-    throw InputError("{}: sweep: training needs at least two cases, since one is held out for testing. "
-                     "Add values under sweep.grid.", study.source());
+    throw InputError(
+        "{}: sweep: training needs at least two cases, since one is held out for testing. "
+        "Add values under sweep.grid.",
+        study.source());
   }
   for (const SurrogateSettings& surrogate : study.surrogates()) {
     pupils_.push_back({&surrogate, make_trainer(study, surrogate)});
@@ -57,8 +64,9 @@ void Training::finish(const Dataset& dataset) {
                                            {"probe_error", result.worst_probe_error},
                                            {"training_seconds", seconds},
                                            {"answer_seconds", result.answer_seconds}};
-    tell(fmt::format("{}: worst of {} held-out cases: field error {:.2f} %, probe error {:.2f} %", name,
-                     result.cases.size(), 100 * result.cases.front().field_error, 100 * result.worst_probe_error));
+    tell(fmt::format("{}: worst of {} held-out cases: field error {:.2f} %, probe error {:.2f} %",
+                     name, result.cases.size(), 100 * result.cases.front().field_error,
+                     100 * result.worst_probe_error));
     tested.push_back({name, std::move(curve), std::move(result)});
   }
   write_report(job_->staged("report.html"), study, job_->summary(), dataset.section(), tested);

@@ -37,9 +37,10 @@ Design::Design(Section& sweep, std::span<const Setting> base) {
 
 void Design::add_axes(const Node& node, const std::string& key, std::span<const Setting> base) {
   if (node.children.empty() || (key.empty() && node.kind != Node::Kind::map)) {
-    fail(node, key, key.empty() ? "the grid is empty. Give keys with lists of values, such as "
-                                  "{excitation.scale: [1, 2]}, or remove the sweep."
-                                : "the list of values is empty. Give one such as [1, 2].");
+    fail(node, key,
+         key.empty() ? "the grid is empty. Give keys with lists of values, such as "
+                       "{excitation.scale: [1, 2]}, or remove the sweep."
+                     : "the list of values is empty. Give one such as [1, 2].");
   }
   if (node.kind == Node::Kind::map) {
     for (const Node& child : node.children) {

@@ -33,8 +33,9 @@ class TreeBuilder {
       }
       return build(documents.empty() ? YAML::Node() : documents[0], 0);
     } catch (const YAML::Exception& error) {
-      throw InputError("{}: this is not valid YAML ({}). Check the brackets, and indent with spaces.",
-                       place(error.mark), error.msg);
+      throw InputError(
+          "{}: this is not valid YAML ({}). Check the brackets, and indent with spaces.",
+          place(error.mark), error.msg);
     }
   }
 
@@ -133,7 +134,8 @@ void emit(YAML::Emitter& out, const Node& node) {
   } else {
     if (node.children.empty()) out << YAML::Flow;
     out << YAML::BeginMap;
-    for (const Node& child : node.children) emit(out << YAML::Key << child.key << YAML::Value, child);
+    for (const Node& child : node.children)
+      emit(out << YAML::Key << child.key << YAML::Value, child);
     out << YAML::EndMap;
   }
 }
@@ -157,8 +159,10 @@ Node parse_document(const std::string& text, const std::string& source,
                     const std::filesystem::path& folder) {
   Node document = TreeBuilder(source, folder, true).parse(text);
   if (document.kind != Node::Kind::map) {
-    throw InputError("{}: this is not a study, which is a YAML map of settings. "
-                     "\"fluxloop example\" lists some to start from.", source);
+    throw InputError(
+        "{}: this is not a study, which is a YAML map of settings. "
+        "\"fluxloop example\" lists some to start from.",
+        source);
   }
   document.place = source;
   return document;

@@ -4,7 +4,8 @@
 
 namespace fluxloop {
 
-std::vector<Site> sites_at(std::span<const Point> points, std::size_t first_frame, std::size_t frames) {
+std::vector<Site> sites_at(std::span<const Point> points, std::size_t first_frame,
+                           std::size_t frames) {
   std::vector<Site> sites;
   sites.reserve(points.size());
   for (const Point& point : points) sites.push_back({point, first_frame, frames});
@@ -31,8 +32,8 @@ double relative_error(std::span<const double> values, std::span<const double> re
   return difference == 0 ? 0 : std::sqrt(difference / size);
 }
 
-std::vector<double> pick_quantity(std::span<const double> rows, std::span<const Quantity> quantities,
-                                  std::size_t index) {
+std::vector<double> pick_quantity(std::span<const double> rows,
+                                  std::span<const Quantity> quantities, std::size_t index) {
   std::size_t first = 0;
   std::size_t width = 0;
   for (std::size_t i = 0; i < quantities.size(); ++i) {

@@ -27,7 +27,8 @@ struct Site {
 [[nodiscard]] std::vector<Point> grid_points(const std::array<std::vector<double>, 3>& axes);
 
 /// The L2 norm of the difference, over that of the reference; zero if both are zero.
-[[nodiscard]] double relative_error(std::span<const double> values, std::span<const double> reference);
+[[nodiscard]] double relative_error(std::span<const double> values,
+                                    std::span<const double> reference);
 
 /// A field that a physics computes.
 struct Quantity {
@@ -61,7 +62,8 @@ class Solution {
   [[nodiscard]] virtual std::vector<std::vector<double>> totals() const { return {}; }
 
   /// The relative L2 error to expect of B at these sites, if the model can tell.
-  [[nodiscard]] virtual std::optional<double> error_estimate(std::span<const Site> /*sites*/) const {
+  [[nodiscard]] virtual std::optional<double> error_estimate(
+      std::span<const Site> /*sites*/) const {
     return std::nullopt;
   }
 };

@@ -30,7 +30,8 @@ std::string read_text(const std::filesystem::path& path, std::uintmax_t size_lim
                      size_limit / 1'000'000);
   }
   std::string text(size, '\0');
-  if (!std::ifstream(path, std::ios::binary).read(text.data(), static_cast<std::streamsize>(size))) {
+  if (!std::ifstream(path, std::ios::binary)
+           .read(text.data(), static_cast<std::streamsize>(size))) {
     throw InputError("{}: cannot read the whole file.", path.string());
   }
   if (text.find('\0') != std::string::npos) {

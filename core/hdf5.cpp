@@ -88,8 +88,10 @@ Object Object::open(const std::filesystem::path& path, const std::string& format
     throw InputError("{}: this is a {}, not a {}.", path.string(), found, format);
   }
   if (const int found = file.integer("format_version"); found > version) {
-    throw InputError("{}: its format version is {}, and this fluxloop reads up to {}. Use a newer "
-                     "fluxloop.", path.string(), found, version);
+    throw InputError(
+        "{}: its format version is {}, and this fluxloop reads up to {}. Use a newer "
+        "fluxloop.",
+        path.string(), found, version);
   }
   return file;
 }
@@ -174,7 +176,8 @@ std::vector<double> Object::read(const std::string& path, std::size_t count) con
 }
 
 void Object::write_box(const std::string& path, const Box& box) const {
-  write(path, std::array{box.low[0], box.low[1], box.low[2], box.high[0], box.high[1], box.high[2]}, {2, 3});
+  write(path, std::array{box.low[0], box.low[1], box.low[2], box.high[0], box.high[1], box.high[2]},
+        {2, 3});
 }
 
 Box Object::read_box(const std::string& path) const {
@@ -211,7 +214,8 @@ std::pair<Object::Handle, Object::Handle> Object::select_row(std::size_t row) co
   count[0] = 1;
   start[0] = row;
   const Handle in_file = own(H5Dget_space(*id_));
-  check(H5Sselect_hyperslab(*in_file, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
+  check(
+      H5Sselect_hyperslab(*in_file, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
   return {own(H5Screate_simple(static_cast<int>(count.size()), count.data(), nullptr)), in_file};
 }
 

@@ -95,10 +95,10 @@ bool KrylovProjection::settled(const Trajectory& coarse, const Trajectory& fine,
     double previous_rate = 0;
     for (std::size_t k = 0; k < fine.size; ++k) {
       const bool shared = k < coarse.size;
-      const double state = fine.states[time * fine.size + k] -
-                           (shared ? coarse.states[time * coarse.size + k] : 0);
-      const double rate = fine.rates[time * fine.size + k] -
-                          (shared ? coarse.rates[time * coarse.size + k] : 0);
+      const double state =
+          fine.states[time * fine.size + k] - (shared ? coarse.states[time * coarse.size + k] : 0);
+      const double rate =
+          fine.rates[time * fine.size + k] - (shared ? coarse.rates[time * coarse.size + k] : 0);
       energy += 0.5 * state * state;
       dissipation += time_scale * rate * (diagonal_[k] * rate + 2 * norms_[k] * previous_rate);
       previous_rate = rate;
@@ -111,7 +111,8 @@ bool KrylovProjection::settled(const Trajectory& coarse, const Trajectory& fine,
 Trajectory KrylovProjection::solve(const Waveform& input, std::span<const double> times,
                                    double time_scale, double tolerance) {
   Trajectory coarse;
-  for (std::size_t size = first_size; size <= max_size; size += std::max<std::size_t>(3, size / 6)) {
+  for (std::size_t size = first_size; size <= max_size;
+       size += std::max<std::size_t>(3, size / 6)) {
     grow_to(size);
     Trajectory fine = integrate(std::min(size, states_.size()), input, times, time_scale);
     if (fine.size < size || (coarse.size > 0 && settled(coarse, fine, time_scale, tolerance))) {
@@ -119,9 +120,10 @@ Trajectory KrylovProjection::solve(const Waveform& input, std::span<const double
     }
     coarse = std::move(fine);
   }
-  throw RunError("the time integration did not reach solver.tolerance = {:g} with {} basis "
-                 "vectors. Raise the tolerance, or smooth the waveform's sharpest edges.",
-                 tolerance, coarse.size);
+  throw RunError(
+      "the time integration did not reach solver.tolerance = {:g} with {} basis "
+      "vectors. Raise the tolerance, or smooth the waveform's sharpest edges.",
+      tolerance, coarse.size);
 }
 
 }  // namespace fluxloop

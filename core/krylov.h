@@ -24,10 +24,10 @@ struct DiffusionSystem {
 /// A solution in the first `size` vectors of a basis.
 struct Trajectory {
   std::size_t size = 0;
-  std::vector<double> states;       ///< The coordinates of a, as [time][vector].
-  std::vector<double> rates;        ///< The coordinates of a'.
-  std::vector<double> energy;       ///< a K a / 2 at each time.
-  std::vector<double> dissipation;  ///< a' S a'
+  std::vector<double> states;        ///< The coordinates of a, as [time][vector].
+  std::vector<double> rates;         ///< The coordinates of a'.
+  std::vector<double> energy;        ///< a K a / 2 at each time.
+  std::vector<double> dissipation;   ///< a' S a'
   std::vector<double> linkage_rate;  ///< g a'
 };
 

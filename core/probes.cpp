@@ -54,15 +54,17 @@ std::shared_ptr<const Probes> read_probes(Section& study) {
     study.add("probes", path,
               {.doc = "A table of the points at which B is reported, with columns such as "
                       "probe,x_mm,y_mm,z_mm; or a map of them, by name."});
-    return study.files().get<Probes>("probes\n" + path.string(),
-                                     [&] { return read_probe_table({path, study.files().text(path)}); });
+    return study.files().get<Probes>("probes\n" + path.string(), [&] {
+      return read_probe_table({path, study.files().text(path)});
+    });
   }
   auto probes = std::make_shared<Probes>();
   study.section("probes", Role::view, [&](Section& section) {
     probes->names = section.keys();
     for (const std::string& name : probes->names) {
       section.add_named(name, probes->points.emplace_back(),
-                        {.unit = "m", .required = true,
+                        {.unit = "m",
+                         .required = true,
                          .doc = "A probe's position [x, y, z], anywhere in the whole device."});
     }
   });

@@ -44,7 +44,8 @@ class Problem {
   [[nodiscard]] virtual std::vector<Quantity> further_quantities() const = 0;
   [[nodiscard]] virtual Totals totals() const = 0;
   /// The table of B at the probes, from B as [probe][frame][component].
-  [[nodiscard]] virtual Table probe_table(const Probes& probes, std::span<const double> flux) const = 0;
+  [[nodiscard]] virtual Table probe_table(const Probes& probes,
+                                          std::span<const double> flux) const = 0;
 
   /// The shortest distance over which the fields change, such as the skin depth, in m.
   [[nodiscard]] virtual double finest_scale() const = 0;

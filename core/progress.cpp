@@ -27,7 +27,8 @@ void tell(std::string_view message) {
   show(fmt::format("{}\n", message));
 }
 
-Progress::Progress(std::string task) : task_(std::move(task)), terminal_(isatty(STDERR_FILENO) != 0) {}
+Progress::Progress(std::string task)
+    : task_(std::move(task)), terminal_(isatty(STDERR_FILENO) != 0) {}
 
 Progress::~Progress() {
   if (line_open_) show("\n");
@@ -40,9 +41,9 @@ void Progress::update(double share, std::string_view detail) {
   const double pause = terminal_ ? 0.2 : std::clamp(now / 5, 2.0, 60.0);
   if (share <= 0 || (!done && now - last_shown_ < pause)) return;
   last_shown_ = now;
-  const std::string line =
-      fmt::format("{}: {:3.0f} %{}{}, {}", task_, 100 * share, detail.empty() ? "" : ", ", detail,
-                  done ? "done in " + duration(now) : duration(now * (1 - share) / share) + " left");
+  const std::string line = fmt::format(
+      "{}: {:3.0f} %{}{}, {}", task_, 100 * share, detail.empty() ? "" : ", ", detail,
+      done ? "done in " + duration(now) : duration(now * (1 - share) / share) + " left");
   line_open_ = terminal_ && !done;
   show(terminal_ ? fmt::format("\r\x1b[K{}{}", line, done ? "\n" : "") : line + '\n');
 }

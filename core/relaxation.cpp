@@ -5,7 +5,8 @@
 namespace fluxloop {
 namespace {
 
-/// Carries z' through tau z'' + z' = u'. Unlike (u - z) / tau, that stays exact as tau goes to zero.
+/// Carries z' through tau z'' + z' = u'. Unlike (u - z) / tau, that stays exact as tau goes to
+/// zero.
 class Rates {
  public:
   Rates(std::span<const double> time_constants, double jump)

@@ -25,7 +25,8 @@ Scope::Scope(const Study& study) : box_(study.survey().box) {
   for (const Setting& setting : first.settings) {
     if (!shapes_fields(setting)) continue;
     const double value = setting.number.value_or(0);
-    Range& range = ranges_.emplace_back(Range{setting.key, setting.unit, setting.text, value, value});
+    Range& range =
+        ranges_.emplace_back(Range{setting.key, setting.unit, setting.text, value, value});
     const auto swept = std::ranges::find(parameters, setting.key, &Parameter::key);
     if (swept == parameters.end()) continue;
     for (const auto& values : study.survey().values) {
@@ -124,7 +125,8 @@ std::optional<std::string> Scope::objection(const Case& job, std::span<const Poi
   }
   for (const Point& point : points) {
     if (!box_.contains(point)) {
-      return fmt::format("the point {} lies outside the region {}", describe(point), describe(box_));
+      return fmt::format("the point {} lies outside the region {}", describe(point),
+                         describe(box_));
     }
   }
   return std::nullopt;

@@ -73,7 +73,8 @@ std::string Section::where(const std::string& key) const {
   for (const std::string& part : split(key, '.')) {
     if (const Node* child = node->find(part)) node = child;
   }
-  if (const auto swept = reading_->overrides.find(prefix_ + key); swept != reading_->overrides.end()) {
+  if (const auto swept = reading_->overrides.find(prefix_ + key);
+      swept != reading_->overrides.end()) {
     node = swept->second;
   }
   return fmt::format("{}: {}", node->place,
@@ -88,7 +89,8 @@ void Section::skip(const std::string& key) {
   declared_.push_back(key);
 }
 
-const Node* Section::declare(const std::string& key, const Rule& rule, const std::string& fallback) {
+const Node* Section::declare(const std::string& key, const Rule& rule,
+                             const std::string& fallback) {
   skip(key);
   if (reading_->manual != nullptr) {
     reading_->manual->push_back({manual_prefix_ + key, rule.required ? "required" : fallback,
@@ -192,14 +194,16 @@ void Section::add(const std::string& key, std::filesystem::path& value, const Ru
 
 void Section::read_list(const std::string& key, const Node* node, std::vector<double>& values,
                         const Rule& rule) {
-  if (node != nullptr && (node->kind != Node::Kind::list || node->children.size() != values.size())) {
+  if (node != nullptr &&
+      (node->kind != Node::Kind::list || node->children.size() != values.size())) {
     fail(key, fmt::format("give a list of {} numbers, in square brackets.", values.size()));
   }
   Node list{.kind = Node::Kind::list, .key = key};
   for (std::size_t i = 0; i < values.size(); ++i) {
     const std::string item = fmt::format("{}.{}", key, i);
     const Node* given = node != nullptr ? &node->children[i] : nullptr;
-    if (const auto swept = reading_->overrides.find(prefix_ + item); swept != reading_->overrides.end()) {
+    if (const auto swept = reading_->overrides.find(prefix_ + item);
+        swept != reading_->overrides.end()) {
       given = swept->second;
     }
     values[i] = read_number(item, given, values[i], rule);

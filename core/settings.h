@@ -76,7 +76,8 @@ class Section {
   /// A list of a fixed length, whose items have the keys KEY.0, KEY.1 and so on.
   void add(const std::string& key, Vector3& value, const Rule& rule);
   /// A list of `length` numbers that may be left out.
-  void add(const std::string& key, std::vector<double>& value, std::size_t length, const Rule& rule);
+  void add(const std::string& key, std::vector<double>& value, std::size_t length,
+           const Rule& rule);
   /// Declares a key whose value the caller reads, and puts it among the resolved ones as it is.
   const Node* take(const std::string& key, const Rule& rule);
 

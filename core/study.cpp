@@ -26,8 +26,9 @@ Node load_with(const std::filesystem::path& path, std::span<const std::string> o
 Case read_case(Section& top, const Reading& reading) {
   Case result;
   top.set_role(Role::geometry);
-  top.add("physics", result.physics,
-          {.required = true, .choices = registered_names<Physics>(), .doc = "The equations to solve."});
+  top.add(
+      "physics", result.physics,
+      {.required = true, .choices = registered_names<Physics>(), .doc = "The equations to solve."});
   top.set_role(Role::none);
   result.problem = find_registered<Physics>(result.physics)->read(top);
   result.probes = read_probes(top);
@@ -43,14 +44,16 @@ Case read_case(Section& top, const Reading& reading) {
   }
   if (probes.points.size() * result.problem->times().size() > max_probe_rows) {
     top.fail("probes", fmt::format("probes times output times exceed the limit of {} rows. Ask for "
-                                   "fewer of either.", max_probe_rows));
+                                   "fewer of either.",
+                                   max_probe_rows));
   }
   return result;
 }
 
 void read_dataset(Section& section, DatasetSettings& dataset) {
   section.add("points", dataset.points,
-              {.minimum = 0, .maximum = 1e6,
+              {.minimum = 0,
+               .maximum = 1e6,
                .doc = "P, the random points of each snapshot; 0 keeps only probes and totals."});
   section.add("box", dataset.box, 6,
               {.unit = "m",
@@ -58,24 +61,32 @@ void read_dataset(Section& section, DatasetSettings& dataset) {
                       "is valid. By default the device, the air around it and the probes."});
   for (std::size_t i = 0; i < dataset.box.size(); i += 2) {
     if (dataset.box[i] >= dataset.box[i + 1]) {
-      section.fail("box", "each lower bound must be below its upper bound: [x0, x1, y0, y1, z0, z1].");
+      section.fail("box",
+                   "each lower bound must be below its upper bound: [x0, x1, y0, y1, z0, z1].");
     }
   }
   section.add("grid", dataset.grid, 3,
-              {.minimum = 1, .maximum = 1e4,
+              {.minimum = 1,
+               .maximum = 1e4,
                .doc = "[nx, ny, nz]: also stores whole fields on a regular grid over the box."});
   if (std::ranges::any_of(dataset.grid, [](double count) { return count != std::floor(count); })) {
     section.fail("grid", "give whole numbers of points.");
   }
-  section.add("held_out", dataset.held_out,
-              {.above = 0, .maximum = 0.5, .doc = "The share of the cases that is kept for testing."});
-  section.add("seed", dataset.seed, {.minimum = 0, .doc = "Chooses the points and the test cases."});
+  section.add(
+      "held_out", dataset.held_out,
+      {.above = 0, .maximum = 0.5, .doc = "The share of the cases that is kept for testing."});
+  section.add("seed", dataset.seed,
+              {.minimum = 0, .doc = "Chooses the points and the test cases."});
 }
 
 SurrogateSettings read_surrogate(Section& all, const std::string& name) {
-  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-' || c > 127; };
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || c == '-' || c > 127;
+  };
   if (name == "fem" || name.size() > 100 || !std::ranges::all_of(name, is_plain)) {
-    all.fail(name, "this name cannot be a model's. Use up to 100 letters, digits, - and _, and not \"fem\".");
+    all.fail(
+        name,
+        "this name cannot be a model's. Use up to 100 letters, digits, - and _, and not \"fem\".");
   }
   SurrogateSettings surrogate{name, name};
   all.named_section(name, Role::none, [&](Section& section) {
@@ -115,22 +126,27 @@ Study::Study(const std::filesystem::path& path, std::span<const std::string> ove
 Study::Study(Node document, InputFiles files, std::vector<ManualRow>* manual)
     : document_(std::move(document)), files_(std::move(files)) {
   Reading reading{.files = &files_, .manual = manual};
-  resolved_ = to_yaml(Section::read(document_, reading, [&](Section& top) { read_job(top, reading); }));
+  resolved_ =
+      to_yaml(Section::read(document_, reading, [&](Section& top) { read_job(top, reading); }));
 }
 
 void Study::read_job(Section& top, const Reading& reading) {
   base_ = read_case(top, reading);
-  top.section("sweep", Role::none, [&](Section& sweep) { design_ = Design(sweep, base_.settings); });
+  top.section("sweep", Role::none,
+              [&](Section& sweep) { design_ = Design(sweep, base_.settings); });
   top.section("dataset", Role::none, [&](Section& section) { read_dataset(section, dataset_); });
   top.section("surrogates", Role::none, [&](Section& all) {
     for (const std::string& name : all.keys()) surrogates_.push_back(read_surrogate(all, name));
   });
-  top.add("tolerance", tolerance_,
-          {.minimum = 0,
-           .doc = "The relative L2 error of an answer above which a surrogate hands over to the solver."});
+  top.add(
+      "tolerance", tolerance_,
+      {.minimum = 0,
+       .doc =
+           "The relative L2 error of an answer above which a surrogate hands over to the solver."});
   top.section("output", Role::none, [&](Section& section) {
-    section.add("probe_fields", output_.probe_fields,
-                {.doc = "Makes `solve` write probe_fields.csv, with the other fields at the probes."});
+    section.add(
+        "probe_fields", output_.probe_fields,
+        {.doc = "Makes `solve` write probe_fields.csv, with the other fields at the probes."});
     section.add("paraview", output_.paraview,
                 {.doc = "Makes `solve` write fields.pvd, with the fields of the whole device."});
     section.add("every", output_.every,
@@ -154,7 +170,8 @@ Case Study::make_case(std::size_t index) const {
 
 std::string Study::describe_case(std::size_t index) const {
   std::vector<std::string> values;
-  for (const auto& [key, node] : design_.overrides(index)) values.push_back(key + " = " + node->text);
+  for (const auto& [key, node] : design_.overrides(index))
+    values.push_back(key + " = " + node->text);
   return values.empty() ? "the base case" : fmt::format("case {} ({})", index, join(values));
 }
 
@@ -185,7 +202,8 @@ Survey Study::make_survey() const {
   }
   const auto measure = [&](const Problem& problem) {
     const Box domain = problem.geometry().domain();
-    if (!dataset_.box.empty() && !(domain.contains(survey.box.low) && domain.contains(survey.box.high))) {
+    if (!dataset_.box.empty() &&
+        !(domain.contains(survey.box.low) && domain.contains(survey.box.high))) {
       throw InputError("{}: dataset.box: it reaches outside the domain, {}. A bare number is in m.",
                        source(), describe(domain));
     }

@@ -159,8 +159,10 @@ void TableReader::find_header() {
     longest_run = std::max(longest_run, run);
   }
   if (longest_run == 0) {
-    throw InputError("{}: no rows of numbers in its first {} lines. Give a table with a header, "
-                     "such as time_s,current_A.", source_, lines.size());
+    throw InputError(
+        "{}: no rows of numbers in its first {} lines. Give a table with a header, "
+        "such as time_s,current_A.",
+        source_, lines.size());
   }
   std::size_t first_row = offset_;
   split_cells(take_line(content_, first_row), separator_, cells_);
@@ -195,9 +197,10 @@ std::optional<UnitSize> TableReader::unit_of(std::size_t column, std::string_vie
   const bool has_capitals = std::ranges::any_of(heading.text + heading.unit, ::isupper);
   const bool has_small_letters = std::ranges::any_of(heading.text + heading.unit, ::islower);
   if (depends_on_case(heading.unit, si_unit) && !(has_capitals && has_small_letters)) {
-    throw InputError("{}: in the column \"{}\", \"{}\" may be milli or mega. Write the heading in "
-                     "mixed case, such as current_mA or current_MA.",
-                     source_, heading.text, heading.unit);
+    throw InputError(
+        "{}: in the column \"{}\", \"{}\" may be milli or mega. Write the heading in "
+        "mixed case, such as current_mA or current_MA.",
+        source_, heading.text, heading.unit);
   }
   return unit_size(heading.unit, si_unit);
 }
@@ -221,8 +224,8 @@ std::pair<std::size_t, UnitSize> TableReader::require(std::span<const std::strin
 std::string TableReader::list_columns() const {
   std::vector<std::string> items;
   for (const Heading& heading : headings_) {
-    items.push_back(fmt::format("{}: {}", items.size() + 1,
-                                heading.text.empty() ? "(no name)" : heading.text));
+    items.push_back(
+        fmt::format("{}: {}", items.size() + 1, heading.text.empty() ? "(no name)" : heading.text));
   }
   return join(items);
 }
@@ -237,14 +240,18 @@ bool TableReader::next_row() {
     // A name may start with #; a comment is not followed by numbers.
     if (trim(line).starts_with('#') && count_numbers(std::span(cells_).subspan(1)) < 2) continue;
     if (cells_.size() > width_) {
-      fail(fmt::format("this row has {} cells, but the header has {}. Name every column, and do "
-                       "not use the separator within a number.", cells_.size(), width_));
+      fail(
+          fmt::format("this row has {} cells, but the header has {}. Name every column, and do "
+                      "not use the separator within a number.",
+                      cells_.size(), width_));
     }
     return true;
   }
   if (!doubtful_cell_.empty()) {
-    throw InputError("{}:{} may have a decimal comma or grouped thousands. Save the file with "
-                     "decimal points and no grouping.", source_, doubtful_cell_);
+    throw InputError(
+        "{}:{} may have a decimal comma or grouped thousands. Save the file with "
+        "decimal points and no grouping.",
+        source_, doubtful_cell_);
   }
   return false;
 }
@@ -257,8 +264,10 @@ void TableReader::note_decimal_mark(std::string_view cell) {
   const auto* mark = std::ranges::find_if(cell, [](char c) { return c == '.' || c == ','; });
   if (mark == cell.end()) return;
   if (decimal_mark_ != 0 && decimal_mark_ != *mark) {
-    fail(fmt::format("\"{}\": the file's numbers have both points and commas. Save it with one "
-                     "decimal mark and no grouping of thousands.", cell));
+    fail(
+        fmt::format("\"{}\": the file's numbers have both points and commas. Save it with one "
+                    "decimal mark and no grouping of thousands.",
+                    cell));
   }
   if (*mark == ',' && separator_ != ';' && might_be_grouped(cell)) {
     if (decimal_mark_ == 0) doubtful_cell_ = fmt::format("{}: \"{}\"", line_, cell);
@@ -273,8 +282,10 @@ std::optional<double> TableReader::number(std::size_t column) {
   if (cell.empty()) return std::nullopt;
   const auto value = parse_cell(cell);
   if (!value || !std::isfinite(*value)) {
-    fail(fmt::format("\"{}\" in column {} is not a finite number. Give a plain number, with no "
-                     "unit or grouping of thousands, or remove the row.", cell, column + 1));
+    fail(
+        fmt::format("\"{}\" in column {} is not a finite number. Give a plain number, with no "
+                    "unit or grouping of thousands, or remove the row.",
+                    cell, column + 1));
   }
   note_decimal_mark(cell);
   return value;

@@ -61,7 +61,7 @@ class TableReader {
   std::vector<Heading> headings_;
   std::size_t width_ = 0;
   std::vector<std::string> cells_;
-  char decimal_mark_ = 0;     ///< Zero until a number has shown it.
+  char decimal_mark_ = 0;      ///< Zero until a number has shown it.
   std::string doubtful_cell_;  ///< "line: cell" while every comma so far might group thousands.
 };
 

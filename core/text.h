@@ -14,7 +14,8 @@ namespace fluxloop {
 [[nodiscard]] std::string lower_case(std::string_view text);
 [[nodiscard]] bool equal_ignoring_case(std::string_view a, std::string_view b);
 [[nodiscard]] std::vector<std::string> split(std::string_view text, char separator);
-[[nodiscard]] std::string join(std::span<const std::string> items, std::string_view separator = ", ");
+[[nodiscard]] std::string join(std::span<const std::string> items,
+                               std::string_view separator = ", ");
 
 /// Reads the number at the front of `text` and removes it. NaN and infinity count as numbers.
 [[nodiscard]] std::optional<double> take_number(std::string_view& text);

@@ -20,18 +20,47 @@ struct Unit {
 // Only the multiples that the field uses are listed, so that few differ in letter case alone.
 constexpr auto units = std::to_array<Unit>({
     {"", "%", {1, 100}},
-    {"m", "m", {}}, {"m", "km", {1e3}}, {"m", "cm", {1, 100}}, {"m", "mm", {1, 1e3}},
-    {"m", "um", {1, 1e6}}, {"m", "in", {254, 1e4}}, {"m", "ft", {3048, 1e4}},
-    {"s", "s", {}}, {"s", "sec", {}}, {"s", "second", {}}, {"s", "seconds", {}},
-    {"s", "ms", {1, 1e3}}, {"s", "us", {1, 1e6}}, {"s", "ns", {1, 1e9}},
-    {"A", "A", {}}, {"A", "Amp", {}}, {"A", "Ampere", {}}, {"A", "MA", {1e6}}, {"A", "kA", {1e3}},
-    {"A", "mA", {1, 1e3}}, {"A", "uA", {1, 1e6}},
-    {"V", "V", {}}, {"V", "Volt", {}}, {"V", "kV", {1e3}}, {"V", "mV", {1, 1e3}},
-    {"T", "T", {}}, {"T", "mT", {1, 1e3}}, {"T", "uT", {1, 1e6}}, {"T", "nT", {1, 1e9}},
-    {"T", "pT", {1, 1e12}}, {"T", "G", {1, 1e4}}, {"T", "mG", {1, 1e7}},
-    {"S", "S", {}}, {"S", "MS", {1e6}}, {"S", "kS", {1e3}}, {"S", "mS", {1, 1e3}},
-    {"Hz", "Hz", {}}, {"Hz", "kHz", {1e3}}, {"Hz", "MHz", {1e6}},
-    {"rad", "rad", {}}, {"rad", "deg", {std::numbers::pi, 180}},
+    {"m", "m", {}},
+    {"m", "km", {1e3}},
+    {"m", "cm", {1, 100}},
+    {"m", "mm", {1, 1e3}},
+    {"m", "um", {1, 1e6}},
+    {"m", "in", {254, 1e4}},
+    {"m", "ft", {3048, 1e4}},
+    {"s", "s", {}},
+    {"s", "sec", {}},
+    {"s", "second", {}},
+    {"s", "seconds", {}},
+    {"s", "ms", {1, 1e3}},
+    {"s", "us", {1, 1e6}},
+    {"s", "ns", {1, 1e9}},
+    {"A", "A", {}},
+    {"A", "Amp", {}},
+    {"A", "Ampere", {}},
+    {"A", "MA", {1e6}},
+    {"A", "kA", {1e3}},
+    {"A", "mA", {1, 1e3}},
+    {"A", "uA", {1, 1e6}},
+    {"V", "V", {}},
+    {"V", "Volt", {}},
+    {"V", "kV", {1e3}},
+    {"V", "mV", {1, 1e3}},
+    {"T", "T", {}},
+    {"T", "mT", {1, 1e3}},
+    {"T", "uT", {1, 1e6}},
+    {"T", "nT", {1, 1e9}},
+    {"T", "pT", {1, 1e12}},
+    {"T", "G", {1, 1e4}},
+    {"T", "mG", {1, 1e7}},
+    {"S", "S", {}},
+    {"S", "MS", {1e6}},
+    {"S", "kS", {1e3}},
+    {"S", "mS", {1, 1e3}},
+    {"Hz", "Hz", {}},
+    {"Hz", "kHz", {1e3}},
+    {"Hz", "MHz", {1e6}},
+    {"rad", "rad", {}},
+    {"rad", "deg", {std::numbers::pi, 180}},
     {"rad", "\u00b0", {std::numbers::pi, 180}},
 });
 
@@ -76,7 +105,8 @@ double parse_quantity(std::string_view text, std::string_view si_unit) {
     throw InputError("\"{}\" is not a finite number. Write one such as 1.5 or 2e-3.", text);
   }
   if (rest.starts_with(',')) {
-    throw InputError("\"{}\" has a comma. Write numbers with a decimal point and no grouping.", text);
+    throw InputError("\"{}\" has a comma. Write numbers with a decimal point and no grouping.",
+                     text);
   }
   const std::string_view unit = trim(rest);
   const auto size = unit.empty() ? UnitSize{} : unit_size(unit, si_unit);

@@ -18,10 +18,11 @@ struct ColumnChoice {
 };
 
 [[noreturn]] void ask_for_columns(const TableReader& table, std::string_view cause) {
-  throw InputError("{}: {}. Its columns are: {}. Put units in the header, as in time_s,current_A, "
-                   "or pick the columns: waveform: {{file: {}, time: 1, value: 2, factor: 1}}",
-                   table.source(), cause, table.list_columns(),
-                   std::filesystem::path(table.source()).filename().string());
+  throw InputError(
+      "{}: {}. Its columns are: {}. Put units in the header, as in time_s,current_A, "
+      "or pick the columns: waveform: {{file: {}, time: 1, value: 2, factor: 1}}",
+      table.source(), cause, table.list_columns(),
+      std::filesystem::path(table.source()).filename().string());
 }
 
 std::pair<std::size_t, UnitSize> pick_column(const TableReader& table, const ColumnChoice& choice) {
@@ -36,17 +37,19 @@ std::pair<std::size_t, UnitSize> pick_column(const TableReader& table, const Col
   if (!numbered) found = table.columns_named({&choice.given, 1});
   if (found.size() != 1) {
     const char* count = found.empty() ? "no" : "more than one";
-    ask_for_columns(table, choice.given.empty()
-                               ? fmt::format("it has {} {} column in {}", count, choice.key, choice.si_unit)
-                               : fmt::format("it has {} column \"{}\"", count, choice.given));
+    ask_for_columns(
+        table, choice.given.empty()
+                   ? fmt::format("it has {} {} column in {}", count, choice.key, choice.si_unit)
+                   : fmt::format("it has {} column \"{}\"", count, choice.given));
   }
   const Heading& heading = table.headings()[found[0]];
   if (heading.unit.empty() || choice.si_unit.empty()) return {found[0], {}};
   const auto unit = table.unit_of(found[0], choice.si_unit);
   if (!unit) {
-    throw InputError("{}: the {} column \"{}\" is in {}, not in {}. Pick another, or give a factor "
-                     "that converts it, such as 1e5 A/V.",
-                     table.source(), choice.key, heading.text, heading.unit, choice.si_unit);
+    throw InputError(
+        "{}: the {} column \"{}\" is in {}, not in {}. Pick another, or give a factor "
+        "that converts it, such as 1e5 A/V.",
+        table.source(), choice.key, heading.text, heading.unit, choice.si_unit);
   }
   return {found[0], *unit};
 }
@@ -59,8 +62,10 @@ Waveform read_waveform(TableReader table, const ColumnChoice& time, const Column
   while (table.next_row()) {
     const double now = time_unit.to_si(table.required_number(time_column));
     if (!waveform.times.empty() && now <= waveform.times.back()) {
-      table.fail(fmt::format("the time {:g} s does not come after {:g} s. Sort the rows by time, "
-                             "with each time once.", now, waveform.times.back()));
+      table.fail(
+          fmt::format("the time {:g} s does not come after {:g} s. Sort the rows by time, "
+                      "with each time once.",
+                      now, waveform.times.back()));
     }
     waveform.times.push_back(now);
     waveform.values.push_back(value_unit.to_si(table.required_number(value_column)));
@@ -88,7 +93,8 @@ CurrentSource read_current(Section& section, const std::string& key) {
   const Node* given = section.peek(key);
   if (given != nullptr && given->kind == Node::Kind::map) {
     section.section(key, Role::none, [&](Section& columns) {
-      columns.add("file", file, {.required = true, .doc = "The table, if its columns must be picked."});
+      columns.add("file", file,
+                  {.required = true, .doc = "The table, if its columns must be picked."});
       columns.add(time.key, time.given,
                   {.doc = "The column of times, by name or by number from 1; in s if it names no "
                           "unit. By default the only column in a unit of time."});
@@ -111,8 +117,9 @@ CurrentSource read_current(Section& section, const std::string& key) {
   }
   current.file = file.string();
   current.samples = section.files().get<Waveform>(
-      join(std::array{current.file, time.given, value.given, value.si_unit}, "\n"),
-      [&] { return read_waveform({file, section.files().text(file)}, time, value); });
+      join(std::array{current.file, time.given, value.given, value.si_unit}, "\n"), [&] {
+        return read_waveform({file, section.files().text(file)}, time, value);
+      });
   return current;
 }
 
@@ -120,21 +127,26 @@ void require_coverage(const CurrentSource& current, double end, const std::strin
   const std::vector<double>& times = current.samples->times;
   constexpr double one_sample = 1 + 1e-6;
   // In a sparse table the last interval can be long, so the mean one bounds it.
-  const double interval = std::min(times.back() - times[times.size() - 2],
-                                   (times.back() - times.front()) / static_cast<double>(times.size() - 1));
+  const double interval =
+      std::min(times.back() - times[times.size() - 2],
+               (times.back() - times.front()) / static_cast<double>(times.size() - 1));
   if (end - times.back() > one_sample * interval) {
-    throw InputError("{}: the waveform in {} ends at {:g} s, more than one sample before the run "
-                     "ends at {:g} s. Add samples, or shorten time.end.",
-                     where, current.file, times.back(), end);
+    throw InputError(
+        "{}: the waveform in {} ends at {:g} s, more than one sample before the run "
+        "ends at {:g} s. Add samples, or shorten time.end.",
+        where, current.file, times.back(), end);
   }
   if (times.front() > one_sample * (times[1] - times[0]) && current.samples->values.front() != 0) {
-    throw InputError("{}: the waveform in {} starts at {:g} s, more than one sample after the run "
-                     "starts at 0 s. Add samples, or shift its times.",
-                     where, current.file, times.front());
+    throw InputError(
+        "{}: the waveform in {} starts at {:g} s, more than one sample after the run "
+        "starts at 0 s. Add samples, or shift its times.",
+        where, current.file, times.front());
   }
   if (current.samples->peak(end) == 0) {
-    throw InputError("{}: the waveform in {} is zero until the run ends at {:g} s. Check its "
-                     "columns and their units.", where, current.file, end);
+    throw InputError(
+        "{}: the waveform in {} is zero until the run ends at {:g} s. Check its "
+        "columns and their units.",
+        where, current.file, end);
   }
 }
 

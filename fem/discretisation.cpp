@@ -164,8 +164,10 @@ AxisModes Discretisation::modes_along(std::size_t axis, std::array<bool, 2> fixe
         const std::size_t column = cell * degree + lexicographic[j] - first;
         for (unsigned q = 0; q < rule.size() && row < count && column < count; ++q) {
           const auto& x = rule.point(q);
-          stiffness(row, column) += element.shape_grad(i, x) * element.shape_grad(j, x) * rule.weight(q) / size;
-          mass(row, column) += element.shape_value(i, x) * element.shape_value(j, x) * rule.weight(q) * size;
+          stiffness(row, column) +=
+              element.shape_grad(i, x) * element.shape_grad(j, x) * rule.weight(q) / size;
+          mass(row, column) +=
+              element.shape_value(i, x) * element.shape_value(j, x) * rule.weight(q) * size;
         }
       }
     }

@@ -12,8 +12,8 @@ namespace fluxloop {
 /// What it takes to integrate over some cells, at the points of a Gauss rule.
 struct CellQuadrature {
   std::size_t cells = 0;
-  std::size_t points = 0;  ///< In one cell.
-  std::size_t nodes = 0;   ///< In one cell.
+  std::size_t points = 0;                 ///< In one cell.
+  std::size_t nodes = 0;                  ///< In one cell.
   std::vector<std::size_t> node_numbers;  ///< [cell][node]
   std::vector<double> values;             ///< Of the shape functions: [point][node].
   std::vector<double> gradients;          ///< On the reference cell: [point][direction][node].
@@ -33,7 +33,8 @@ struct AxisModes {
   std::vector<double> vectors;  ///< [mode][node], zero at a fixed end.
 };
 
-/// Scalar Lagrange elements from deal.II on a tensor-product grid, numbered as `space` numbers them.
+/// Scalar Lagrange elements from deal.II on a tensor-product grid, numbered as `space` numbers
+/// them.
 class Discretisation {
  public:
   Discretisation(const GridLines& lines, int degree);

@@ -14,11 +14,13 @@ class DiagonalisedLaplacian final : public LaplaceInverse {
       : first_(grid.space().node_count()), second_(first_.size()) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
       modes_[axis] = grid.modes_along(axis, fixed[axis]);
-      axes_[axis] = {modes_[axis].vectors.data(), modes_[axis].eigenvalues.size(), grid.space().nodes(axis)};
+      axes_[axis] = {modes_[axis].vectors.data(), modes_[axis].eigenvalues.size(),
+                     grid.space().nodes(axis)};
     }
     for (const double z : modes_[2].eigenvalues) {
       for (const double y : modes_[1].eigenvalues) {
-        for (const double x : modes_[0].eigenvalues) inverse_eigenvalues_.push_back(1 / (x + y + z));
+        for (const double x : modes_[0].eigenvalues)
+          inverse_eigenvalues_.push_back(1 / (x + y + z));
       }
     }
   }
@@ -35,9 +37,11 @@ class DiagonalisedLaplacian final : public LaplaceInverse {
     }
     const std::size_t plane = y.rows * x.rows;
     const MatrixView spectrum{first_.data(), z.rows, plane};
-    multiply(MatrixView{z.data, z.rows, used_z, z.stride}, MatrixView{second_.data(), used_z, plane}, spectrum);
+    multiply(MatrixView{z.data, z.rows, used_z, z.stride},
+             MatrixView{second_.data(), used_z, plane}, spectrum);
 
-    for (std::size_t i = 0; i < inverse_eigenvalues_.size(); ++i) first_[i] *= inverse_eigenvalues_[i];
+    for (std::size_t i = 0; i < inverse_eigenvalues_.size(); ++i)
+      first_[i] *= inverse_eigenvalues_[i];
 
     multiply(z.t(), spectrum, MatrixView{second_.data(), z.columns, plane});
     for (std::size_t k = 0; k < z.columns; ++k) {
@@ -45,7 +49,8 @@ class DiagonalisedLaplacian final : public LaplaceInverse {
                MatrixView{&first_[k * y.columns * x.rows], y.columns, x.rows});
     }
     const std::size_t lines = z.columns * y.columns;
-    multiply(MatrixView{first_.data(), lines, x.rows}, x, MatrixView{values.data(), lines, x.columns});
+    multiply(MatrixView{first_.data(), lines, x.rows}, x,
+             MatrixView{values.data(), lines, x.columns});
   }
 
  private:
@@ -54,7 +59,8 @@ class DiagonalisedLaplacian final : public LaplaceInverse {
     const std::size_t length = axes_[0].columns;
     std::array<std::size_t, 2> extent{1, 1};
     for (std::size_t line = 0; line * length < values.size(); ++line) {
-      if (std::ranges::any_of(values.subspan(line * length, length), [](double v) { return v != 0; })) {
+      if (std::ranges::any_of(values.subspan(line * length, length),
+                              [](double v) { return v != 0; })) {
         extent = {std::max(extent[0], line % axes_[1].columns + 1), line / axes_[1].columns + 1};
       }
     }

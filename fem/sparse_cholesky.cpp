@@ -13,7 +13,8 @@ void check(PetscErrorCode code) {
   const char* kind = nullptr;
   char* detail = nullptr;
   PetscErrorMessage(code, &kind, &detail);
-  throw RunError("PETSc failed: {}. {}", kind != nullptr ? kind : "", detail != nullptr ? detail : "");
+  throw RunError("PETSc failed: {}. {}", kind != nullptr ? kind : "",
+                 detail != nullptr ? detail : "");
 }
 
 /// deal.II's MPI_InitFinalize would throw in a program in which MPI runs already.

@@ -6,13 +6,14 @@
 
 namespace fluxloop {
 
-/// A positive definite matrix that is a weighted sum of dense cell matrices, assembled and factorised by
-/// PETSc. The pattern is analysed once, however often the weights change.
+/// A positive definite matrix that is a weighted sum of dense cell matrices, assembled and
+/// factorised by PETSc. The pattern is analysed once, however often the weights change.
 class SparseCholesky {
  public:
   /// `cell_unknowns` is [cell][node], negative where the value is fixed at zero, and
   /// `cell_matrices` is [cell][node][node].
-  SparseCholesky(std::size_t size, std::span<const int> cell_unknowns, std::span<const double> cell_matrices);
+  SparseCholesky(std::size_t size, std::span<const int> cell_unknowns,
+                 std::span<const double> cell_matrices);
   ~SparseCholesky();
   SparseCholesky(const SparseCholesky&) = delete;
   SparseCholesky& operator=(const SparseCholesky&) = delete;

@@ -25,7 +25,8 @@ BlockGeometry::BlockGeometry(BlockLayout layout) : layout_(std::move(layout)) {
     std::vector<double> known{layout_.air.low[axis], layout_.air.high[axis]};
     for (const auto& block : layout_.blocks) {
       for (const double face : {block.box.low[axis], block.box.high[axis]}) {
-        if (std::ranges::any_of(known, [&](double x) { return std::abs(x - face) <= slack; })) continue;
+        if (std::ranges::any_of(known, [&](double x) { return std::abs(x - face) <= slack; }))
+          continue;
         known.push_back(face);
         faces_[axis].push_back(face);
       }

@@ -7,12 +7,13 @@
 namespace fluxloop {
 namespace {
 
-// These suit elements of degree 4, with which few, strongly graded cells are the cheapest way to a
+// These suit elements of degree 5, with which few, strongly graded cells are the cheapest way to a
 // given error.
-constexpr double first_cell_in_skin_depths = 0.45;
-constexpr double first_cell_in_thicknesses = 0.5;
-constexpr double first_cell_in_remoteness = 0.04;  // For a face that lies far from the circuit.
-constexpr double growth_rate = 1;
+constexpr double first_cell_in_skin_depths = 0.9;
+constexpr double first_cell_in_thicknesses = 0.8;
+constexpr double first_cell_in_remoteness = 0.1;  // For a face that lies far from the circuit.
+constexpr double growth_rate = 1.2;
+constexpr double growth_rate_outside = 1.55;  // In the air beyond the last face.
 
 /// The cell size is first + growth * (the distance from a face).
 struct Grading {
@@ -34,11 +35,12 @@ void extend(std::vector<double>& lines, double high, std::optional<Grading> from
   const double low = lines.back();
   double meeting = from_low ? high : low;
   if (from_low && from_high) {
-    meeting = std::clamp((low + high + (from_high->first - from_low->first) / from_low->growth) / 2, low, high);
+    meeting = std::clamp((low + high + (from_high->first - from_low->first) / from_low->growth) / 2,
+                         low, high);
   }
   const double below = from_low ? from_low->cells_within(meeting - low) : 0;
   const double total = below + (from_high ? from_high->cells_within(high - meeting) : 0);
-  const int count = static_cast<int>(std::ceil(total));
+  const int count = static_cast<int>(std::ceil(total - 0.1));
   for (int i = 1; i < count; ++i) {
     const double cells = total * i / count;
     if (from_low && cells < below) {
@@ -67,11 +69,14 @@ GridLines graded_grid(const BlockGeometry& geometry, double skin_depth, double r
     lines[axis] = {layout.air.low[axis]};
     std::optional<Grading> previous;
     for (const double face : faces) {
-      const double remoteness = std::max(face - layout.circuit.high[axis], layout.circuit.low[axis] - face);
-      const Grading grading{std::max(first, first_cell_in_remoteness * remoteness) / refinement, growth_rate / refinement};
+      const double remoteness =
+          std::max(face - layout.circuit.high[axis], layout.circuit.low[axis] - face);
+      const Grading grading{std::max(first, first_cell_in_remoteness * remoteness) / refinement,
+                            growth_rate / refinement};
       extend(lines[axis], face, previous, grading);
       previous = grading;
     }
+    if (previous) previous->growth = growth_rate_outside / refinement;
     extend(lines[axis], layout.air.high[axis], previous, std::nullopt);
   }
   return lines;

@@ -30,7 +30,8 @@ Rail read_dimensions(Section& mesh) {
   length("rail_width", rail.rail_width, "Of each rail, along y; it grows outwards.");
   length("rail_height", rail.rail_height, "Of the rails and the armature, along z.");
   length("rail_spacing", rail.rail_spacing, "Between the rails' inner faces.");
-  length("armature_position", rail.armature_position, "The x of the rear face of the armature's body.");
+  length("armature_position", rail.armature_position,
+         "The x of the rear face of the armature's body.");
   length("armature_length", rail.armature_length, "Of the armature's body, along x.");
   length("leg_length", rail.leg_length, "Of the armature's legs, back from its body.");
   length("leg_width", rail.leg_width, "Of each leg, inwards from its rail.");
@@ -54,7 +55,8 @@ void check_fit(const Section& mesh, const Rail& rail) {
                "Reduce mesh.rail_width or mesh.rail_spacing, or raise mesh.air_width");
   require_less(rail.rail_height, rail.air_height, "the rails reach the top of the air box",
                "Reduce mesh.rail_height or raise mesh.air_height");
-  require_less(2 * rail.leg_width, rail.rail_spacing, "the armature's legs overlap between the rails",
+  require_less(2 * rail.leg_width, rail.rail_spacing,
+               "the armature's legs overlap between the rails",
                "Raise mesh.rail_spacing or reduce mesh.leg_width");
   require_less(rail.leg_length, rail.armature_position, "the armature's legs overlap the terminals",
                "Raise mesh.armature_position or reduce mesh.leg_length");
@@ -70,14 +72,15 @@ BlockLayout read_rail(Section& mesh) {
   const double outer = inner + rail.rail_width;
   const double top = rail.rail_height / 2;
   const double rear = rail.armature_position;
-  return {.air = {{0, 0, 0}, {rail.air_length, rail.air_width / 2, rail.air_height / 2}},
-          .mirrors = {Mirror::none, Mirror::flux_parallel, Mirror::flux_normal},
-          .regions = {"air", "rail", "armature"},
-          .blocks = {{{{0, inner, 0}, {rail.rail_length, outer, top}}, 1},
-                     {{{rear, 0, 0}, {rear + rail.armature_length, inner, top}}, 2},
-                     {{{rear - rail.leg_length, inner - rail.leg_width, 0}, {rear, inner, top}}, 2}},
-          .terminal = {{0, inner, 0}, {0, outer, top}},
-          .circuit = {{0, 0, 0}, {rear + rail.armature_length, outer, top}}};
+  return {
+      .air = {{0, 0, 0}, {rail.air_length, rail.air_width / 2, rail.air_height / 2}},
+      .mirrors = {Mirror::none, Mirror::flux_parallel, Mirror::flux_normal},
+      .regions = {"air", "rail", "armature"},
+      .blocks = {{{{0, inner, 0}, {rail.rail_length, outer, top}}, 1},
+                 {{{rear, 0, 0}, {rear + rail.armature_length, inner, top}}, 2},
+                 {{{rear - rail.leg_length, inner - rail.leg_width, 0}, {rear, inner, top}}, 2}},
+      .terminal = {{0, inner, 0}, {0, outer, top}},
+      .circuit = {{0, 0, 0}, {rear + rail.armature_length, outer, top}}};
 }
 
 const Registration registration("rail", BuiltinBlocks{read_rail});

@@ -57,7 +57,8 @@ std::optional<World::Message> World::try_receive() {
   MPI_Get_count(&status, MPI_BYTE, &size);
   Message message{status.MPI_SOURCE, status.MPI_TAG, std::string(size, '\0')};
   complete([&](MPI_Request* request) {
-    MPI_Irecv(message.bytes.data(), size, MPI_BYTE, message.source, message.tag, MPI_COMM_WORLD, request);
+    MPI_Irecv(message.bytes.data(), size, MPI_BYTE, message.source, message.tag, MPI_COMM_WORLD,
+              request);
   });
   return message;
 }

@@ -25,7 +25,8 @@ class World {
   /// Whether two threads of a rank may use MPI at once.
   [[nodiscard]] static bool allows_threads();
 
-  /// Returns once the bytes, fewer than 2^31, have left. Messages between two ranks keep their order.
+  /// Returns once the bytes, fewer than 2^31, have left. Messages between two ranks keep their
+  /// order.
   static void send(int destination, int tag, std::string_view bytes);
   /// A message from any rank, if one has arrived. For one thread of a rank at a time.
   [[nodiscard]] static std::optional<Message> try_receive();

@@ -26,7 +26,8 @@ std::string unit_in_name(const std::string& path) {
 
 template <typename Range>
 void write_integers(const hdf5::Object& file, const std::string& path, const Range& values) {
-  file.write(path, std::vector<double>(values.begin(), values.end()), {values.size()}, hdf5::Type::int32);
+  file.write(path, std::vector<double>(values.begin(), values.end()), {values.size()},
+             hdf5::Type::int32);
 }
 
 void write_description(const hdf5::Object& file, const Study& study, const Recorder& recorder) {
@@ -63,12 +64,15 @@ void write_description(const hdf5::Object& file, const Study& study, const Recor
 /// Why the cases of `stored` are not cases of the device that `asked` describes, if they are not.
 std::optional<std::string> difference(const Study& stored, const Study& asked) {
   for (const Setting& setting : stored.base().settings) {
-    const bool swept = std::ranges::count(stored.design().parameters(), setting.key, &Parameter::key) > 0;
+    const bool swept =
+        std::ranges::count(stored.design().parameters(), setting.key, &Parameter::key) > 0;
     if (swept || setting.role < Role::source) continue;
     const Setting* other = asked.base().find(setting.key);
     if (other == nullptr || other->text != setting.text ||
-        std::abs(other->number.value_or(0) - setting.number.value_or(0)) > 1e-9 * std::abs(setting.number.value_or(0))) {
-      return fmt::format("{} = {}", setting.key, setting.number ? with_unit(*setting.number, setting.unit) : setting.text);
+        std::abs(other->number.value_or(0) - setting.number.value_or(0)) >
+            1e-9 * std::abs(setting.number.value_or(0))) {
+      return fmt::format("{} = {}", setting.key,
+                         setting.number ? with_unit(*setting.number, setting.unit) : setting.text);
     }
   }
   const Problem& problem = *stored.base().problem;
@@ -108,8 +112,10 @@ void assemble_dataset(const std::filesystem::path& path, const Study& study,
     });
   }
   if (const auto missing = std::ranges::find(written, false); missing != written.end()) {
-    throw RunError("{} is in no rank's journal. The output folder must be on a file system that "
-                   "all ranks share.", study.describe_case(missing - written.begin()));
+    throw RunError(
+        "{} is in no rank's journal. The output folder must be on a file system that "
+        "all ranks share.",
+        study.describe_case(missing - written.begin()));
   }
   file.flush();
 }
@@ -136,13 +142,16 @@ Study Dataset::study_for(const Study& asked) const {
   }
   // The box is the one in which the points were drawn, whatever rule gave it.
   const Box box = Scope(file_.child("scope")).box();
-  apply_override(document, fmt::format("dataset.box=[{}, {}, {}, {}, {}, {}]", box.low[0], box.high[0],
-                                       box.low[1], box.high[1], box.low[2], box.high[2]));
+  apply_override(document,
+                 fmt::format("dataset.box=[{}, {}, {}, {}, {}, {}]", box.low[0], box.high[0],
+                             box.low[1], box.high[1], box.low[2], box.high[2]));
   Study stored(std::move(document), InputFiles(std::move(contents)));
   if (stored.design().size() != held_out_.size()) file_.fail();
   if (const auto reason = difference(stored, asked)) {
-    throw InputError("{}: it was made with {}, unlike {}. Give the study that made it, with the "
-                     "same --set options.", source_, *reason, asked.source());
+    throw InputError(
+        "{}: it was made with {}, unlike {}. Give the study that made it, with the "
+        "same --set options.",
+        source_, *reason, asked.source());
   }
   return stored;
 }
@@ -160,7 +169,8 @@ Snapshots Dataset::snapshots(std::size_t index) const {
 
 GridAxes Dataset::section() const {
   GridAxes axes;
-  for (std::size_t axis = 0; axis < 3; ++axis) axes[axis] = file_.read(std::string("section/") + axis_names[axis]);
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    axes[axis] = file_.read(std::string("section/") + axis_names[axis]);
   return axes;
 }
 

@@ -39,7 +39,8 @@ std::vector<std::vector<std::size_t>> inner_families(const Families& families) {
   std::vector<std::vector<std::size_t>> inner;
   for (const auto& [key, cases] : families) {
     bool corner = true;
-    for (std::size_t i = 0; i < key.size(); ++i) corner = corner && (key[i] == low[i] || key[i] == high[i]);
+    for (std::size_t i = 0; i < key.size(); ++i)
+      corner = corner && (key[i] == low[i] || key[i] == high[i]);
     if (!corner) inner.push_back(cases);
   }
   return inner;
@@ -71,7 +72,8 @@ std::vector<bool> hold_out(const Study& study) {
 
   Random random(study.dataset().seed, held_out.size());
   std::ranges::shuffle(candidates, random.engine());
-  const auto wanted = static_cast<std::size_t>(std::lround(study.dataset().held_out * static_cast<double>(units)));
+  const auto wanted =
+      static_cast<std::size_t>(std::lround(study.dataset().held_out * static_cast<double>(units)));
   candidates.resize(std::clamp<std::size_t>(wanted, 1, candidates.size()));
   for (const auto& cases : candidates) {
     for (const std::size_t index : cases) held_out[index] = true;

@@ -16,14 +16,16 @@ namespace {
 std::uint64_t checksum(std::uint64_t index, const Record& record) {
   uLong sum = crc32_z(0, reinterpret_cast<const Bytef*>(&index), sizeof index);
   for (const auto& [path, row] : record) {
-    if (!row.empty()) sum = crc32_z(sum, reinterpret_cast<const Bytef*>(row.data()), row.size() * sizeof(double));
+    if (!row.empty())
+      sum = crc32_z(sum, reinterpret_cast<const Bytef*>(row.data()), row.size() * sizeof(double));
   }
   return sum;
 }
 
 template <typename T>
 void put(std::ofstream& file, const T* values, std::size_t count) {
-  file.write(reinterpret_cast<const char*>(values), static_cast<std::streamsize>(count * sizeof(T)));
+  file.write(reinterpret_cast<const char*>(values),
+             static_cast<std::streamsize>(count * sizeof(T)));
 }
 
 template <typename T>
@@ -40,7 +42,8 @@ void Journal::append(std::size_t index, const Record& record) {
   const std::uint64_t sum = checksum(index, record);
   const std::uint64_t number = index;
   put(file_, &number, 1);
-  for (const RecordArray& array : arrays_) put(file_, record.at(array.path).data(), array.row_size());
+  for (const RecordArray& array : arrays_)
+    put(file_, record.at(array.path).data(), array.row_size());
   put(file_, &sum, 1);
   if (!file_.flush()) {
     throw RunError("{}: cannot write it: {}. Every rank needs room in the output folder.",

@@ -26,8 +26,10 @@ std::vector<double> spread(const Box& box, std::size_t axis, double count) {
 }
 
 GridAxes middle_plane(const Box& box) {
-  const double along = std::round(std::sqrt(section_points * std::clamp(box.size(0) / box.size(1), 0.1, 10.0)));
-  return {spread(box, 0, along), spread(box, 1, std::round(section_points / along)), spread(box, 2, 1)};
+  const double along =
+      std::round(std::sqrt(section_points * std::clamp(box.size(0) / box.size(1), 0.1, 10.0)));
+  return {spread(box, 0, along), spread(box, 1, std::round(section_points / along)),
+          spread(box, 2, 1)};
 }
 
 void add_places(Record& record, const std::string& group, const Geometry& geometry,
@@ -99,15 +101,17 @@ Recorder::Recorder(const Study& study)
     arrays_.push_back({"section/B_T", {nx, ny, 3}, "x,y,component", Type::float32});
   }
   if (const auto& counts = study.dataset().grid; !counts.empty()) {
-    for (std::size_t axis = 0; axis < 3; ++axis) grid_[axis] = spread(survey.box, axis, counts[axis]);
+    for (std::size_t axis = 0; axis < 3; ++axis)
+      grid_[axis] = spread(survey.box, axis, counts[axis]);
     const hdf5::Shape shape{grid_[0].size(), grid_[1].size(), grid_[2].size()};
     arrays_.push_back({"grid/region", shape, "x,y,z", Type::int32});
     declare_fields("grid", {shape[0], shape[1], shape[2], frames}, "x,y,z,frame", Type::float32);
   }
   if (record_bytes() > max_record_bytes) {
-    throw InputError("{}: dataset: one case would hold {:.3g} GB, and the limit is {:g} GB. Lower "
-                     "dataset.points or dataset.grid, or lengthen time.step.",
-                     study.source(), record_bytes() / 1e9, max_record_bytes / 1e9);
+    throw InputError(
+        "{}: dataset: one case would hold {:.3g} GB, and the limit is {:g} GB. Lower "
+        "dataset.points or dataset.grid, or lengthen time.step.",
+        study.source(), record_bytes() / 1e9, max_record_bytes / 1e9);
   }
 }
 
@@ -116,7 +120,8 @@ void Recorder::declare_fields(const std::string& group, const hdf5::Shape& shape
   std::vector<Quantity> quantities = further_;
   quantities.push_back({"B", "T"});
   for (const Quantity& quantity : quantities) {
-    RecordArray& array = arrays_.emplace_back(RecordArray{group + '/' + quantity.name(), shape, axes, type});
+    RecordArray& array =
+        arrays_.emplace_back(RecordArray{group + '/' + quantity.name(), shape, axes, type});
     if (quantity.components == 1) continue;
     array.row_shape.push_back(quantity.components);
     array.axes += ",component";
@@ -156,7 +161,9 @@ std::vector<Site> Recorder::draw_sites(std::size_t index, const Problem& problem
   std::vector<Site> sites;
   for (std::size_t frame = 0; frame < problem.times().size(); ++frame) {
     for (int i = 0; i < study_->dataset().points; ++i) {
-      const auto near_material = [&] { return problem.geometry().draw_near_material(random, survey.finest_scale); };
+      const auto near_material = [&] {
+        return problem.geometry().draw_near_material(random, survey.finest_scale);
+      };
       Point point = random.uniform() < even_share ? random.in(survey.box) : near_material();
       if (!survey.box.contains(point)) point = random.in(survey.box);
       sites.push_back({point, frame});

@@ -27,7 +27,8 @@ enum Tag : int { request, work, result, failure };
 // that it took, and then its points and their B.
 std::string pack(std::initializer_list<std::span<const double>> parts) {
   std::string bytes;
-  for (const auto part : parts) bytes.append(reinterpret_cast<const char*>(part.data()), part.size_bytes());
+  for (const auto part : parts)
+    bytes.append(reinterpret_cast<const char*>(part.data()), part.size_bytes());
   return bytes;
 }
 
@@ -50,8 +51,12 @@ class Worker {
  public:
   Worker(const Study& study, std::function<std::unique_ptr<FieldModel>()> make_model,
          const std::filesystem::path& journal, bool streaming)
-      : study_(&study), make_model_(std::move(make_model)), order_(stream_order(study)),
-        recorder_(study), journal_(journal, recorder_.arrays()), streaming_(streaming) {}
+      : study_(&study),
+        make_model_(std::move(make_model)),
+        order_(stream_order(study)),
+        recorder_(study),
+        journal_(journal, recorder_.arrays()),
+        streaming_(streaming) {}
 
   [[nodiscard]] const std::vector<std::size_t>& order() const { return order_; }
 
@@ -69,7 +74,8 @@ class Worker {
     }
     journal_.append(index, record);
     const std::array head{static_cast<double>(position), watch.seconds()};
-    return streaming_ ? pack({head, record["samples/position_m"], record["samples/B_T"]}) : pack({head});
+    return streaming_ ? pack({head, record["samples/position_m"], record["samples/B_T"]})
+                      : pack({head});
   }
 
  private:
@@ -84,10 +90,14 @@ class Worker {
 
 /// Cuts the groups into batches that are small enough to give every rank several.
 Dispatcher make_dispatcher(const Study& study, std::size_t ranks, bool streaming) {
-  const double case_bytes = 48.0 * study.dataset().points * static_cast<double>(study.survey().frames);
+  const double case_bytes =
+      48.0 * study.dataset().points * static_cast<double>(study.survey().frames);
   const std::size_t cases = study.design().size();
-  const std::size_t window = streaming ? std::max<std::size_t>(static_cast<std::size_t>(window_bytes / case_bytes), 2) : cases;
-  const std::size_t size = std::clamp<std::size_t>(std::min(cases, window) / (2 * ranks), 1, largest_batch);
+  const std::size_t window =
+      streaming ? std::max<std::size_t>(static_cast<std::size_t>(window_bytes / case_bytes), 2)
+                : cases;
+  const std::size_t size =
+      std::clamp<std::size_t>(std::min(cases, window) / (2 * ranks), 1, largest_batch);
   std::vector<Batch> batches;
   std::size_t begin = 0;
   for (const auto& group : study.survey().groups) {
@@ -115,7 +125,9 @@ void serve(Dispatcher& dispatcher, int workers) {
         --workers;
       }
     } else if (const auto batch = asking.empty() ? std::nullopt : dispatcher.claim()) {
-      World::send(asking.front(), work, pack({std::array{static_cast<double>(batch->begin), static_cast<double>(batch->end)}}));
+      World::send(
+          asking.front(), work,
+          pack({std::array{static_cast<double>(batch->begin), static_cast<double>(batch->end)}}));
       asking.pop_front();
       if (batch->begin == batch->end) --workers;
     } else {
@@ -130,7 +142,8 @@ void follow(Worker& worker) {
       World::send(0, request, {});
       const std::vector<double> batch = unpack(World::receive().bytes);
       if (batch[0] == batch[1]) return;
-      for (auto position = static_cast<std::size_t>(batch[0]); position < static_cast<std::size_t>(batch[1]); ++position) {
+      for (auto position = static_cast<std::size_t>(batch[0]);
+           position < static_cast<std::size_t>(batch[1]); ++position) {
         World::send(0, result, worker.solve(position));
       }
     }
@@ -160,10 +173,13 @@ double lead(const Study& study, Worker& worker, Dispatcher& dispatcher, const Sn
       solving += values[1];
       if (sink) {
         const auto body = std::span(values).subspan(2);
-        sink(order[taken], make_snapshots(body.first(body.size() / 2), body.last(body.size() / 2), study.dataset().points));
+        sink(order[taken], make_snapshots(body.first(body.size() / 2), body.last(body.size() / 2),
+                                          study.dataset().points));
       }
       ++taken;
-      const std::size_t done = sink ? taken : std::min(dispatcher.delivered(), order.size() - (taken < order.size() ? 1 : 0));
+      const std::size_t done =
+          sink ? taken
+               : std::min(dispatcher.delivered(), order.size() - (taken < order.size() ? 1 : 0));
       progress.update(static_cast<double>(done) / static_cast<double>(order.size()),
                       fmt::format("{} of {} cases solved", dispatcher.delivered(), order.size()));
     }
@@ -178,7 +194,8 @@ double lead(const Study& study, Worker& worker, Dispatcher& dispatcher, const Sn
 
 std::vector<std::size_t> stream_order(const Study& study) {
   std::vector<std::size_t> order;
-  for (const auto& group : study.survey().groups) order.insert(order.end(), group.begin(), group.end());
+  for (const auto& group : study.survey().groups)
+    order.insert(order.end(), group.begin(), group.end());
   return order;
 }
 
@@ -189,7 +206,8 @@ SweepTimes sweep(const World& world, const Study& study,
   std::optional<Worker> worker;
   world.together([&] {
     if (world.size() > 1 && !World::allows_threads()) {
-      throw RunError("this MPI library lacks MPI_THREAD_MULTIPLE, which a sweep on several ranks needs.");
+      throw RunError(
+          "this MPI library lacks MPI_THREAD_MULTIPLE, which a sweep on several ranks needs.");
     }
     worker.emplace(study, make_model, journal_path(dataset, world.rank()), static_cast<bool>(sink));
   });

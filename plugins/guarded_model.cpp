@@ -21,12 +21,14 @@ std::unique_ptr<Solution> GuardedModel::solve(const Case& job) {
     for (Random random(0, 0); job.probes->points.empty() && points.size() < 200;) {
       points.push_back(random.in(scope_.box()));
     }
-    const auto estimate = solution->error_estimate(sites_at(points, 0, job.problem->times().size()));
+    const auto estimate =
+        solution->error_estimate(sites_at(points, 0, job.problem->times().size()));
     if (estimate && *estimate <= study_->tolerance()) {
       verdict_ = {name_, estimate, "", scope_.box()};
       return solution;
     }
-    reason = estimate ? fmt::format("{} expects an error of {:.2g}, above the tolerance of {:g}", name_, *estimate, study_->tolerance())
+    reason = estimate ? fmt::format("{} expects an error of {:.2g}, above the tolerance of {:g}",
+                                    name_, *estimate, study_->tolerance())
                       : fmt::format("{} cannot estimate its error", name_);
   }
   try {

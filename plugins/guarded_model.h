@@ -29,8 +29,6 @@ class GuardedModel final : public FieldModel {
   [[nodiscard]] const Verdict& verdict() const { return verdict_; }
 
  private:
-
-
   const Study* study_;
   std::string name_;
   Scope scope_;

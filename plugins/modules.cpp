@@ -29,23 +29,27 @@ const Factory& load(const std::string& name, const std::string& module, std::str
 }  // namespace
 
 void require_memory(const Study& study) {
-  const double memory = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGE_SIZE));
+  const double memory =
+      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGE_SIZE));
   const Footprint& need = study.survey().footprint;
   if (need.bytes <= memory) return;
-  throw InputError("{}: one solve has {:.3g} unknowns and needs about {:.3g} GB, but this machine has "
-                   "{:.3g} GB. Lower mesh.refinement or mesh.order, and check the study's units.",
-                   study.source(), need.unknowns, need.bytes / 1e9, memory / 1e9);
+  throw InputError(
+      "{}: one solve has {:.3g} unknowns and needs about {:.3g} GB, but this machine has "
+      "{:.3g} GB. Lower mesh.refinement or mesh.order, and check the study's units.",
+      study.source(), need.unknowns, need.bytes / 1e9, memory / 1e9);
 }
 
 std::unique_ptr<FieldModel> make_solver(const Study& study) {
   require_memory(study);
   const std::string& physics = study.base().physics;
-  return load<SolverFactory>(physics, physics, "Build fluxloop with -DFLUXLOOP_FEM=ON and deal.II.").make(study);
+  return load<SolverFactory>(physics, physics, "Build fluxloop with -DFLUXLOOP_FEM=ON and deal.II.")
+      .make(study);
 }
 
 std::unique_ptr<FieldModel> make_surrogate(const ModelFile& model) {
   if (find_registered<SurrogateMethod>(model.method) == nullptr) {
-    throw InputError("the model's method, \"{}\", is unknown. Use the fluxloop that wrote it.", model.method);
+    throw InputError("the model's method, \"{}\", is unknown. Use the fluxloop that wrote it.",
+                     model.method);
   }
   return load<SurrogateFactory>(model.method, model.method, "Install fluxloop again.").make(model);
 }

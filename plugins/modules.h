@@ -13,7 +13,8 @@ namespace fluxloop {
 
 [[nodiscard]] std::unique_ptr<FieldModel> make_solver(const Study& study);
 [[nodiscard]] std::unique_ptr<FieldModel> make_surrogate(const ModelFile& model);
-[[nodiscard]] std::unique_ptr<Trainer> make_trainer(const Study& study, const SurrogateSettings& surrogate);
+[[nodiscard]] std::unique_ptr<Trainer> make_trainer(const Study& study,
+                                                    const SurrogateSettings& surrogate);
 
 /// Throws InputError if one solve of the study would not fit in this machine's memory.
 void require_memory(const Study& study);

@@ -36,7 +36,8 @@ void compare_probes(const Study& study, const Case& job, const Solution& solutio
   }
 }
 
-void picture_worst_case(const Study& study, const Dataset& dataset, FieldModel& model, Assessment& result) {
+void picture_worst_case(const Study& study, const Dataset& dataset, FieldModel& model,
+                        Assessment& result) {
   const std::size_t index = result.cases.front().index;
   const Case job = study.make_case(index);
   const auto solution = model.solve(job);
@@ -45,8 +46,10 @@ void picture_worst_case(const Study& study, const Dataset& dataset, FieldModel& 
   const auto frame = static_cast<std::size_t>(dataset.row("section/frame", index).at(0));
   const std::vector<Point> points = grid_points(dataset.section());
   result.section_time = result.times.at(frame);
-  result.section = {dataset.row("section/B_T", index), solution->flux_density(sites_at(points, frame, 1))};
-  for (const Point& point : points) result.section_regions.push_back(job.problem->geometry().region_at(point));
+  result.section = {dataset.row("section/B_T", index),
+                    solution->flux_density(sites_at(points, frame, 1))};
+  for (const Point& point : points)
+    result.section_regions.push_back(job.problem->geometry().region_at(point));
 }
 
 }  // namespace
@@ -63,8 +66,10 @@ Assessment assess(const Study& study, const Dataset& dataset, FieldModel& model)
     result.answer_seconds += watch.seconds();
 
     const Snapshots snapshots = dataset.snapshots(index);
-    Assessment::CaseErrors errors{index, relative_error(solution->flux_density(snapshots.sites), snapshots.flux_density)};
-    for (const auto& history : result.histories) errors.probe_error = std::max(errors.probe_error, probe_error(history));
+    Assessment::CaseErrors errors{
+        index, relative_error(solution->flux_density(snapshots.sites), snapshots.flux_density)};
+    for (const auto& history : result.histories)
+      errors.probe_error = std::max(errors.probe_error, probe_error(history));
     result.worst_probe_error = std::max(result.worst_probe_error, errors.probe_error);
     result.cases.push_back(errors);
   }

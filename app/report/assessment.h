@@ -31,7 +31,7 @@ struct Assessment {
   std::vector<std::string> probe_names;
   std::vector<Pair> histories;  ///< For each probe, as [frame][component].
   double section_time = 0;
-  Pair section;                 ///< As [x][y][component].
+  Pair section;  ///< As [x][y][component].
   std::vector<int> section_regions;
 };
 

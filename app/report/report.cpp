@@ -18,7 +18,8 @@ constexpr std::size_t most_frames = 2000;
 Json thinned(std::span<const double> values, std::size_t width = 1, std::size_t stride = 1) {
   Json list = Json::array();
   for (std::size_t i = 0; i < values.size(); ++i) {
-    if (i / width % stride == 0) list.push_back(std::strtod(fmt::format("{:.5g}", values[i]).c_str(), nullptr));
+    if (i / width % stride == 0)
+      list.push_back(std::strtod(fmt::format("{:.5g}", values[i]).c_str(), nullptr));
   }
   return list;
 }
@@ -27,16 +28,25 @@ Json describe_model(const Study& study, const TestedModel& model) {
   const Assessment& result = model.assessment;
   const std::size_t stride = (result.times.size() - 1) / most_frames + 1;
   Json json{{"name", model.name},
-            {"curve", {{"steps", model.curve.steps}, {"training", thinned(model.curve.training)}, {"held_out", thinned(model.curve.held_out)}}},
+            {"curve",
+             {{"steps", model.curve.steps},
+              {"training", thinned(model.curve.training)},
+              {"held_out", thinned(model.curve.held_out)}}},
             {"worst_case", study.describe_case(result.cases.front().index)},
             {"times", thinned(result.times, 1, stride)},
             {"probe_count", result.histories.size()},
             {"probes", Json::array()},
-            {"section", {{"time", result.section_time}, {"regions", result.section_regions},
-                         {"fem", thinned(result.section.fem)}, {"model", thinned(result.section.model)}}}};
-  for (const auto& errors : std::span(result.cases).first(std::min(most_cases, result.cases.size()))) {
-    json["cases"].push_back({{"index", errors.index}, {"values", study.survey().values[errors.index]},
-                             {"field_error", errors.field_error}, {"probe_error", errors.probe_error}});
+            {"section",
+             {{"time", result.section_time},
+              {"regions", result.section_regions},
+              {"fem", thinned(result.section.fem)},
+              {"model", thinned(result.section.model)}}}};
+  for (const auto& errors :
+       std::span(result.cases).first(std::min(most_cases, result.cases.size()))) {
+    json["cases"].push_back({{"index", errors.index},
+                             {"values", study.survey().values[errors.index]},
+                             {"field_error", errors.field_error},
+                             {"probe_error", errors.probe_error}});
   }
   for (std::size_t i = 0; i < std::min(most_probes, result.histories.size()); ++i) {
     json["probes"].push_back({{"name", result.probe_names[i]},
@@ -50,8 +60,9 @@ Json describe_model(const Study& study, const TestedModel& model) {
 
 void write_report(const std::filesystem::path& path, const Study& study, const Json& summary,
                   const GridAxes& section, std::span<const TestedModel> models) {
-  Json data{{"source", study.source()}, {"study", study.resolved()}, {"summary", summary},
-            {"tolerance", study.tolerance()}, {"section", section}, {"parameters", Json::array()}};
+  Json data{{"source", study.source()}, {"study", study.resolved()},
+            {"summary", summary},       {"tolerance", study.tolerance()},
+            {"section", section},       {"parameters", Json::array()}};
   for (const Parameter& parameter : study.design().parameters()) {
     data["parameters"].push_back({{"key", parameter.key}, {"unit", parameter.unit}});
   }
@@ -62,9 +73,10 @@ void write_report(const std::filesystem::path& path, const Study& study, const J
   InputFiles assets;
   const auto folder = share_folder() / "report";
   std::string page = assets.text(folder / "report.html");
-  page.insert(page.rfind("</body>"),
-              fmt::format("<script>{}</script>\n<script>const data = {};</script>\n<script>{}</script>\n",
-                          assets.text(folder / "chart.js"), safe_data, assets.text(folder / "report.js")));
+  page.insert(
+      page.rfind("</body>"),
+      fmt::format("<script>{}</script>\n<script>const data = {};</script>\n<script>{}</script>\n",
+                  assets.text(folder / "chart.js"), safe_data, assets.text(folder / "report.js")));
   write_file(path, page);
 }
 

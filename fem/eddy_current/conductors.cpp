@@ -25,7 +25,8 @@ Conductors::Conductors(const Discretisation& grid, const BlockGeometry& geometry
 
   std::vector<int> cell_unknowns;
   for (const std::size_t node : quadrature_.node_numbers) cell_unknowns.push_back(unknowns_[node]);
-  conductance_ = std::make_unique<SparseCholesky>(unknown_count_, cell_unknowns, quadrature_.laplace_matrices());
+  conductance_ = std::make_unique<SparseCholesky>(unknown_count_, cell_unknowns,
+                                                  quadrature_.laplace_matrices());
 
   at_nodes_.resize(3 * quadrature_.node_numbers.size());
   at_points_.resize(3 * quadrature_.weights.size());
@@ -44,7 +45,8 @@ void Conductors::number_potentials(const Discretisation& grid, const BlockLayout
   }
   unknown_count_ = 1;
   for (const std::size_t node : nodes_) {
-    unknowns_.push_back(on_grid[node] == unset ? static_cast<int>(unknown_count_++) : on_grid[node]);
+    unknowns_.push_back(on_grid[node] == unset ? static_cast<int>(unknown_count_++)
+                                               : on_grid[node]);
   }
 }
 
@@ -62,7 +64,8 @@ void Conductors::interpolate(std::span<const double> field) {
   const CellQuadrature& q = quadrature_;
   std::size_t next = 0;
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    for (const std::size_t node : q.node_numbers) at_nodes_[next++] = field[axis * nodes_.size() + node];
+    for (const std::size_t node : q.node_numbers)
+      at_nodes_[next++] = field[axis * nodes_.size() + node];
   }
   multiply(MatrixView{at_nodes_.data(), 3 * q.cells, q.nodes},
            MatrixView{q.values.data(), q.points, q.nodes}.t(),
@@ -76,8 +79,9 @@ std::vector<double> Conductors::divergence_load() {
     for (std::size_t direction = 0; direction < 3; ++direction) {
       const double* row = &q.inverse_jacobians[9 * point + 3 * direction];
       reference_[3 * point + direction] =
-          conducting_weights_[point] * (row[0] * at_points_[point] + row[1] * at_points_[count + point] +
-                                        row[2] * at_points_[2 * count + point]);
+          conducting_weights_[point] *
+          (row[0] * at_points_[point] + row[1] * at_points_[count + point] +
+           row[2] * at_points_[2 * count + point]);
     }
   }
   multiply(MatrixView{reference_.data(), q.cells, 3 * q.points},
@@ -85,14 +89,16 @@ std::vector<double> Conductors::divergence_load() {
            MatrixView{at_nodes_.data(), q.cells, q.nodes});
   std::vector<double> load(unknown_count_);
   for (std::size_t i = 0; i < q.node_numbers.size(); ++i) {
-    if (const int unknown = unknowns_[q.node_numbers[i]]; unknown >= 0) load[unknown] -= at_nodes_[i];
+    if (const int unknown = unknowns_[q.node_numbers[i]]; unknown >= 0)
+      load[unknown] -= at_nodes_[i];
   }
   return load;
 }
 
 void Conductors::add_gradient(std::span<const double> potential) {
   const CellQuadrature& q = quadrature_;
-  for (std::size_t i = 0; i < q.node_numbers.size(); ++i) at_nodes_[i] = potential[q.node_numbers[i]];
+  for (std::size_t i = 0; i < q.node_numbers.size(); ++i)
+    at_nodes_[i] = potential[q.node_numbers[i]];
   multiply(MatrixView{at_nodes_.data(), q.cells, q.nodes},
            MatrixView{q.gradients.data(), 3 * q.points, q.nodes}.t(),
            MatrixView{reference_.data(), q.cells, 3 * q.points});
@@ -101,7 +107,8 @@ void Conductors::add_gradient(std::span<const double> potential) {
     const double* inverse = &q.inverse_jacobians[9 * point];
     const double* gradient = &reference_[3 * point];
     for (std::size_t axis = 0; axis < 3; ++axis) {
-      at_points_[axis * count + point] += inverse[axis] * gradient[0] + inverse[3 + axis] * gradient[1] +
+      at_points_[axis * count + point] += inverse[axis] * gradient[0] +
+                                          inverse[3 + axis] * gradient[1] +
                                           inverse[6 + axis] * gradient[2];
     }
   }
@@ -121,7 +128,8 @@ std::vector<double> Conductors::current_load() {
   std::vector<double> load(3 * nodes_.size());
   std::size_t next = 0;
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    for (const std::size_t node : q.node_numbers) load[axis * nodes_.size() + node] += at_nodes_[next++];
+    for (const std::size_t node : q.node_numbers)
+      load[axis * nodes_.size() + node] += at_nodes_[next++];
   }
   return load;
 }
@@ -133,7 +141,8 @@ Conductors::Currents Conductors::currents(std::span<const double> rate, double c
   const std::vector<double> solution = conductance_->solve(load);
   Currents result{.terminal_potential = solution[0]};
   result.potential.reserve(nodes_.size());
-  for (const int unknown : unknowns_) result.potential.push_back(unknown < 0 ? 0 : solution[unknown]);
+  for (const int unknown : unknowns_)
+    result.potential.push_back(unknown < 0 ? 0 : solution[unknown]);
   add_gradient(result.potential);
   result.load = current_load();
   return result;

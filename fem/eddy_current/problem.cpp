@@ -34,7 +34,8 @@ Table EddyCurrentProblem::probe_table(const Probes& probes, std::span<const doub
     for (const double time : settings_.times) {
       table.columns[0].texts.push_back(name);
       table.columns[1].numbers.push_back(time);
-      for (std::size_t axis = 0; axis < 3; ++axis) table.columns[2 + axis].numbers.push_back(flux[next++]);
+      for (std::size_t axis = 0; axis < 3; ++axis)
+        table.columns[2 + axis].numbers.push_back(flux[next++]);
     }
   }
   return table;
@@ -51,8 +52,8 @@ Footprint EddyCurrentProblem::footprint(double finest_scale) const {
     nodes *= settings_.order * static_cast<double>(lines.size() - 1) + 1;
   }
   // Fitted to measured peaks: the libraries, the basis, and the factors, which fill in as n^(4/3).
-  const double fill = settings_.linear_solver == "fast" ? 15 : 400;
-  return {3 * nodes, 2e8 + 1500 * nodes + fill * std::pow(nodes, 4.0 / 3)};
+  const double fill = settings_.linear_solver == "fast" ? 10 : 900;
+  return {3 * nodes, 1.9e8 + 1100 * nodes + fill * std::pow(nodes, 4.0 / 3)};
 }
 
 GridLines EddyCurrentProblem::drawing_lines(double finest_scale) const {
@@ -78,7 +79,8 @@ std::vector<double> EddyCurrentProblem::work_key() const {
   return ratios;
 }
 
-std::vector<double> EddyCurrentProblem::source_signals(std::span<const double> time_constants) const {
+std::vector<double> EddyCurrentProblem::source_signals(
+    std::span<const double> time_constants) const {
   const Relaxation delayed = relax(*settings_.waveform, time_constants, settings_.times);
   std::vector<double> signals;
   std::size_t next = 0;

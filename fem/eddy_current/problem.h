@@ -12,7 +12,7 @@ namespace fluxloop::eddy_current {
 struct Settings {
   BlockLayout layout;
   double refinement = 1;
-  int order = 4;
+  int order = 5;
   std::vector<double> conductivities;  ///< By region, in S/m.
   std::shared_ptr<const Waveform> waveform;
   double amplitude = 1;  ///< The total current, in A, is this times the waveform.
@@ -37,12 +37,14 @@ class EddyCurrentProblem final : public Problem {
   [[nodiscard]] const Waveform* waveform() const override { return settings_.waveform.get(); }
   [[nodiscard]] std::vector<Quantity> further_quantities() const override;
   [[nodiscard]] Totals totals() const override;
-  [[nodiscard]] Table probe_table(const Probes& probes, std::span<const double> flux) const override;
+  [[nodiscard]] Table probe_table(const Probes& probes,
+                                  std::span<const double> flux) const override;
   [[nodiscard]] double finest_scale() const override;
   [[nodiscard]] Footprint footprint(double finest_scale) const override;
   [[nodiscard]] GridLines drawing_lines(double finest_scale) const override;
   [[nodiscard]] std::vector<double> work_key() const override;
-  [[nodiscard]] std::vector<double> source_signals(std::span<const double> time_constants) const override;
+  [[nodiscard]] std::vector<double> source_signals(
+      std::span<const double> time_constants) const override;
 
  private:
   Settings settings_;

@@ -15,8 +15,9 @@ constexpr double max_output_times = 1e6;
 
 void read_mesh(Section& mesh, Settings& settings) {
   std::string builtin;
-  mesh.add("builtin", builtin,
-           {.required = true, .choices = registered_names<BuiltinBlocks>(), .doc = "The geometry."});
+  mesh.add(
+      "builtin", builtin,
+      {.required = true, .choices = registered_names<BuiltinBlocks>(), .doc = "The geometry."});
   mesh.add("refinement", settings.refinement,
            {.minimum = 0.1, .maximum = 20, .doc = "Divides the size of every cell."});
   mesh.add("order", settings.order,
@@ -35,7 +36,10 @@ void read_materials(Section& materials, Settings& settings) {
   for (std::size_t region = 1; region < settings.conductivities.size(); ++region) {
     materials.section(settings.layout.regions[region], Role::material, [&](Section& material) {
       material.add("conductivity", settings.conductivities[region],
-                   {.unit = "S/m", .minimum = 1, .maximum = 1e12, .required = true,
+                   {.unit = "S/m",
+                    .minimum = 1,
+                    .maximum = 1e12,
+                    .required = true,
                     .doc = "The electrical conductivity."});
     });
   }
@@ -45,17 +49,25 @@ std::vector<double> read_times(Section& time) {
   double end = 0;
   double step = 0;
   time.add("end", end,
-           {.unit = "s", .minimum = 1e-12, .maximum = 1e6, .required = true, .doc = "The last output time."});
+           {.unit = "s",
+            .minimum = 1e-12,
+            .maximum = 1e6,
+            .required = true,
+            .doc = "The last output time."});
   time.add("step", step,
-           {.unit = "s", .above = 0, .required = true,
+           {.unit = "s",
+            .above = 0,
+            .required = true,
             .doc = "The interval between outputs. The accuracy does not depend on it."});
   if (step > end * (1 + 1e-9)) {
     time.fail("step", fmt::format("{:g} s is longer than time.end, {:g} s. Shorten it; a bare "
-                                  "number is in s.", step, end));
+                                  "number is in s.",
+                                  step, end));
   }
   if (end / step > max_output_times) {
     time.fail("step", fmt::format("it gives more output times than the limit of {}. Lengthen it, "
-                                  "or check time.end; a bare number is in s.", max_output_times));
+                                  "or check time.end; a bare number is in s.",
+                                  max_output_times));
   }
   std::vector<double> times(static_cast<std::size_t>(std::ceil(end / step - 1e-6)), end);
   for (std::size_t i = 1; i < times.size(); ++i) times[i - 1] = static_cast<double>(i) * step;
@@ -85,7 +97,8 @@ std::shared_ptr<const Problem> read(Section& study) {
   study.section("time", Role::view, [&](Section& time) { settings.times = read_times(time); });
   study.section("solver", Role::material, [&](Section& solver) {
     solver.add("tolerance", settings.tolerance,
-               {.minimum = 1e-8, .maximum = 0.01,
+               {.minimum = 1e-8,
+                .maximum = 0.01,
                 .doc = "The error of the time integration, in the L2 norm of B against its peak."});
     solver.set_role(Role::none);
     solver.add("linear", settings.linear_solver,
@@ -95,8 +108,9 @@ std::shared_ptr<const Problem> read(Section& study) {
 
   settings.waveform = current.samples;
   settings.amplitude *= current.factor;
-  const std::string key = fmt::format("rise time\n{}\n{}\n{}", static_cast<const void*>(current.samples.get()),
-                                      settings.times.front(), settings.times.back());
+  const std::string key =
+      fmt::format("rise time\n{}\n{}\n{}", static_cast<const void*>(current.samples.get()),
+                  settings.times.front(), settings.times.back());
   settings.rise_time = *study.files().get<double>(key, [&] {
     require_coverage(current, settings.times.back(), study.where("excitation.waveform"));
     return rise_time_to_resolve(*current.samples, settings.times);

@@ -27,7 +27,8 @@ class PointModes {
  public:
   PointModes(const double* values, std::size_t modes) : values_(values), modes_(modes) {}
 
-  [[nodiscard]] double sum(std::size_t derivative, std::size_t component, const double* weights) const {
+  [[nodiscard]] double sum(std::size_t derivative, std::size_t component,
+                           const double* weights) const {
     const double* row = values_ + (derivative * components + component) * modes_;
     return std::inner_product(row, row + modes_, weights, 0.0);
   }
@@ -46,28 +47,30 @@ class ModalSolution final : public Solution {
   [[nodiscard]] std::vector<double> flux_density(std::span<const Site> sites) const override {
     return evaluate(sites, 3, false,
                     [](const PointModes& modes, const Frame& frame, const Folded& at, double* out) {
-      for (std::size_t i = 0; i < 3; ++i) {
-        const std::size_t j = (i + 1) % 3;
-        const std::size_t k = (i + 2) % 3;
-        out[i] += frame.share * at.flux_signs[i] *
-                  (modes.sum(1 + j, k, frame.amplitudes) - modes.sum(1 + k, j, frame.amplitudes));
-      }
-    });
+                      for (std::size_t i = 0; i < 3; ++i) {
+                        const std::size_t j = (i + 1) % 3;
+                        const std::size_t k = (i + 2) % 3;
+                        out[i] += frame.share * at.flux_signs[i] *
+                                  (modes.sum(1 + j, k, frame.amplitudes) -
+                                   modes.sum(1 + k, j, frame.amplitudes));
+                      }
+                    });
   }
 
   [[nodiscard]] std::vector<double> further_fields(std::span<const Site> sites) const override {
-    return evaluate(sites, 7, true,
-                    [](const PointModes& modes, const Frame& frame, const Folded& at, double* out) {
-      for (std::size_t i = 0; i < 3; ++i) {
-        out[i] += frame.share * at.current_signs[i] * modes.sum(0, i, frame.amplitudes);
-      }
-      if (frame.conductivity == 0) return;
-      out[3] += frame.share * at.potential_sign * modes.sum(0, potential, frame.rates);
-      for (std::size_t i = 0; i < 3; ++i) {
-        out[4 + i] -= frame.share * at.current_signs[i] * frame.conductivity *
-                      (modes.sum(0, i, frame.rates) + modes.sum(1 + i, potential, frame.rates));
-      }
-    });
+    return evaluate(
+        sites, 7, true,
+        [](const PointModes& modes, const Frame& frame, const Folded& at, double* out) {
+          for (std::size_t i = 0; i < 3; ++i) {
+            out[i] += frame.share * at.current_signs[i] * modes.sum(0, i, frame.amplitudes);
+          }
+          if (frame.conductivity == 0) return;
+          out[3] += frame.share * at.potential_sign * modes.sum(0, potential, frame.rates);
+          for (std::size_t i = 0; i < 3; ++i) {
+            out[4 + i] -= frame.share * at.current_signs[i] * frame.conductivity *
+                          (modes.sum(0, i, frame.rates) + modes.sum(1 + i, potential, frame.rates));
+          }
+        });
   }
 
   [[nodiscard]] std::vector<std::vector<double>> totals() const override { return totals_; }
@@ -134,8 +137,11 @@ class ModalSolution final : public Solution {
     for (std::size_t start = 0, count = 0; start < visits.size(); start += count) {
       const std::size_t cell = visits[start].cell;
       if (start == 0 || visits[start - 1].cell != cell) gather(cell, at_nodes);
-      for (count = 0; count < batch_size && start + count < visits.size() && visits[start + count].cell == cell; ++count) {
-        fields_.space->shape_functions(cell, fold(sites[visits[start + count].site].point, mirrors).point,
+      for (count = 0; count < batch_size && start + count < visits.size() &&
+                      visits[start + count].cell == cell;
+           ++count) {
+        fields_.space->shape_functions(cell,
+                                       fold(sites[visits[start + count].site].point, mirrors).point,
                                        std::span(shapes).subspan(count * derivatives * nodes));
       }
       multiply(MatrixView{shapes.data(), count * derivatives, nodes},
@@ -149,8 +155,10 @@ class ModalSolution final : public Solution {
         const PointModes here(&at_points[i * derivatives * components * modes], modes);
         for (std::size_t frame = 0; frame < site.frames; ++frame) {
           const std::size_t offset = (site.first_frame + frame) * modes;
-          add_row(here, Frame{&fields_.amplitudes[offset], &fields_.rates[offset], visit.share, conductivity},
-                  folded, &result[(visit.first_row + frame) * width]);
+          add_row(
+              here,
+              Frame{&fields_.amplitudes[offset], &fields_.rates[offset], visit.share, conductivity},
+              folded, &result[(visit.first_row + frame) * width]);
         }
       }
     }
@@ -165,7 +173,8 @@ class ModalSolution final : public Solution {
 }  // namespace
 
 std::unique_ptr<Solution> make_solution(std::shared_ptr<const EddyCurrentProblem> problem,
-                                        ModalFields fields, std::vector<std::vector<double>> totals) {
+                                        ModalFields fields,
+                                        std::vector<std::vector<double>> totals) {
   return std::make_unique<ModalSolution>(std::move(problem), std::move(fields), std::move(totals));
 }
 

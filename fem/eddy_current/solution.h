@@ -20,8 +20,8 @@ struct ModalFields {
   std::vector<double> rates;       ///< [frame][mode]
 };
 
-[[nodiscard]] std::unique_ptr<Solution> make_solution(std::shared_ptr<const EddyCurrentProblem> problem,
-                                                      ModalFields fields,
-                                                      std::vector<std::vector<double>> totals);
+[[nodiscard]] std::unique_ptr<Solution> make_solution(
+    std::shared_ptr<const EddyCurrentProblem> problem, ModalFields fields,
+    std::vector<std::vector<double>> totals);
 
 }  // namespace fluxloop::eddy_current

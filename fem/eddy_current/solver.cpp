@@ -29,7 +29,8 @@ FixedFaces fixed_faces(const Mirrors& mirrors, std::size_t component) {
 struct Device {
   Device(const EddyCurrentProblem& problem, const GridLines& lines)
       : grid(lines, problem.settings().order), conductors(grid, problem.geometry()) {
-    const auto invert = problem.settings().linear_solver == "fast" ? diagonalise_laplacian : factorise_laplacian;
+    const auto invert =
+        problem.settings().linear_solver == "fast" ? diagonalise_laplacian : factorise_laplacian;
     for (std::size_t component = 0; component < 3; ++component) {
       inverses[component] = invert(grid, fixed_faces(problem.geometry().mirrors(), component));
     }
@@ -69,7 +70,8 @@ class Basis {
 
   void put_potential(std::span<const double> potential, std::vector<double>& mode) const {
     const auto nodes = device_->conductors.nodes();
-    for (std::size_t i = 0; i < nodes.size(); ++i) mode[mode.size() / 4 * 3 + nodes[i]] = potential[i];
+    for (std::size_t i = 0; i < nodes.size(); ++i)
+      mode[mode.size() / 4 * 3 + nodes[i]] = potential[i];
   }
 
   DiffusionSystem::Response respond(std::span<const double> load) const {
@@ -79,7 +81,8 @@ class Basis {
     response.state.reserve(load.size());
     for (std::size_t component = 0; component < 3; ++component) {
       const auto field = std::span(response.fields).subspan(component * count, count);
-      for (std::size_t i = 0; i < nodes.size(); ++i) field[nodes[i]] = mu0 * load[component * nodes.size() + i];
+      for (std::size_t i = 0; i < nodes.size(); ++i)
+        field[nodes[i]] = mu0 * load[component * nodes.size() + i];
       device_->inverses[component]->solve_in_place(field);
       for (const std::size_t node : nodes) response.state.push_back(field[node]);
     }
@@ -106,8 +109,8 @@ class Solver final : public FieldModel {
     prepare(job, *problem);
     const Settings& settings = problem->settings();
     const double conductivity = problem->largest_conductivity();
-    const Trajectory path =
-        basis_->projection().solve(*settings.waveform, settings.times, conductivity, settings.tolerance);
+    const Trajectory path = basis_->projection().solve(*settings.waveform, settings.times,
+                                                       conductivity, settings.tolerance);
 
     // Each flux-normal mirror halves the current in the part that is meshed; each flux-parallel
     // one halves the voltage across it.
@@ -118,7 +121,8 @@ class Solver final : public FieldModel {
     const double resistance = basis_->resistance() / conductivity;
 
     ModalFields fields{basis_, &device_->grid.space(), {basis_->direct_mode()}};
-    for (std::size_t k = 0; k < path.size; ++k) fields.modes.push_back(basis_->projection().fields(k));
+    for (std::size_t k = 0; k < path.size; ++k)
+      fields.modes.push_back(basis_->projection().fields(k));
     std::vector<std::vector<double>> totals(4);
     for (std::size_t frame = 0; frame < settings.times.size(); ++frame) {
       const double input = settings.waveform->at(settings.times[frame]);
@@ -162,8 +166,8 @@ class Solver final : public FieldModel {
 };
 
 const Registration registration("eddy_current", SolverFactory{[](const Study& study) {
-  return std::make_unique<Solver>(study.survey().finest_scale);
-}});
+                                  return std::make_unique<Solver>(study.survey().finest_scale);
+                                }});
 
 }  // namespace
 }  // namespace fluxloop::eddy_current

@@ -11,8 +11,6 @@
 namespace fluxloop::mlp {
 namespace {
 
-double env(const char* n, double d) { return std::getenv(n) ? std::atof(std::getenv(n)) : d; }
-const double wide = env("WIDE", 0);
 constexpr std::size_t most_cases_for_mixing = 64;
 
 std::vector<Encoding::Input> nonlinear_parameters(const Study& study) {
@@ -31,9 +29,11 @@ std::vector<Encoding::Input> nonlinear_parameters(const Study& study) {
 std::vector<double> spread_time_constants(const Problem& problem, double end, int count) {
   std::vector<double> constants;
   if (problem.waveform() == nullptr) return constants;
-  const double shortest = std::max(problem.times().front() / 4, std::min(problem.waveform()->rise_time(end), end) / 20);
+  const double shortest =
+      std::max(problem.times().front() / 4, std::min(problem.waveform()->rise_time(end), end) / 20);
   for (int k = 0; k < count; ++k) {
-    constants.push_back(shortest * std::pow(1.5 * end / shortest, count > 1 ? k / (count - 1.0) : 0.5));
+    constants.push_back(shortest *
+                        std::pow(1.5 * end / shortest, count > 1 ? k / (count - 1.0) : 0.5));
   }
   return constants;
 }
@@ -41,7 +41,9 @@ std::vector<double> spread_time_constants(const Problem& problem, double end, in
 /// Gram-Schmidt on the columns. Returns the rows that mix them into orthonormal ones, leaving out
 /// each column that the earlier ones nearly span.
 std::vector<double> orthonormal_mixing(std::vector<std::vector<double>> columns) {
-  const auto dot = [](const auto& a, const auto& b) { return std::inner_product(a.begin(), a.end(), b.begin(), 0.0); };
+  const auto dot = [](const auto& a, const auto& b) {
+    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+  };
   const auto add = [](std::vector<double>& to, double factor, const std::vector<double>& other) {
     for (std::size_t i = 0; i < to.size(); ++i) to[i] += factor * other[i];
   };
@@ -91,20 +93,24 @@ Encoding::Encoding(const Study& study, int delays) : parameters(nonlinear_parame
   const Survey& survey = study.survey();
   const Case first = study.make_case(0);
   box = folded_box(survey.box, first.problem->geometry().mirrors());
-  length_scale = env("LS", 0.8) * std::min(survey.finest_scale, std::min({survey.box.size(0), survey.box.size(1), survey.box.size(2)}) / 10);
+  length_scale =
+      0.8 * std::min(survey.finest_scale,
+                     std::min({survey.box.size(0), survey.box.size(1), survey.box.size(2)}) / 10);
   distances = count_distances(first.problem->geometry());
   for (const auto& group : survey.groups) {
     if (count_distances(study.make_case(group.front()).problem->geometry()) == distances) continue;
-    throw InputError("{}: sweep: in {} faces meet that are apart in another case, and one network "
-                     "cannot learn both. Keep them apart in every case.",
-                     study.source(), study.describe_case(group.front()));
+    throw InputError(
+        "{}: sweep: in {} faces meet that are apart in another case, and one network "
+        "cannot learn both. Keep them apart in every case.",
+        study.source(), study.describe_case(group.front()));
   }
 
   std::vector<Case> cases;
   double end = 0;
   const std::size_t count = std::min(study.design().size(), most_cases_for_mixing);
   for (std::size_t i = 0; i < count; ++i) {
-    cases.push_back(study.make_case(i * (study.design().size() - 1) / std::max<std::size_t>(count - 1, 1)));
+    cases.push_back(
+        study.make_case(i * (study.design().size() - 1) / std::max<std::size_t>(count - 1, 1)));
     end = std::max(end, cases.back().problem->times().back());
   }
   time_constants = spread_time_constants(*first.problem, end, delays);
@@ -112,13 +118,15 @@ Encoding::Encoding(const Study& study, int delays) : parameters(nonlinear_parame
   for (const Case& job : cases) {
     const std::vector<double> values = job.problem->source_signals(time_constants);
     columns.resize(values.size() / job.problem->times().size());
-    for (std::size_t i = 0; i < values.size(); ++i) columns[i % columns.size()].push_back(values[i]);
+    for (std::size_t i = 0; i < values.size(); ++i)
+      columns[i % columns.size()].push_back(values[i]);
   }
   const std::size_t own_signals = columns.size();
   mixing = orthonormal_mixing(std::move(columns));
   signals = mixing.size() / own_signals;
   if (signals == 0) {
-    throw InputError("{}: the sources are zero in every case, so there is no field to learn.", study.source());
+    throw InputError("{}: the sources are zero in every case, so there is no field to learn.",
+                     study.source());
   }
 }
 
@@ -156,26 +164,30 @@ void Encoding::save(const hdf5::Object& group) const {
 }
 
 std::size_t Encoding::inputs() const {
-  return parameters.size() + 3 + (wide > 0 ? 3 : 2) * distances;
+  return parameters.size() + 3 + 2 * distances;
 }
 
 Encoding::CaseCode Encoding::encode(const Case& job) const {
   CaseCode code;
   for (const Input& input : parameters) {
     const double value = job.number(input.key);
-    const double share = input.low > 0 ? std::log(value / input.low) / std::log(input.high / input.low)
-                                       : (value - input.low) / (input.high - input.low);
+    const double share = input.low > 0
+                             ? std::log(value / input.low) / std::log(input.high / input.low)
+                             : (value - input.low) / (input.high - input.low);
     code.parameters.push_back(static_cast<float>(2 * share - 1));
   }
   const std::vector<double> own = job.problem->source_signals(time_constants);
   const std::size_t frames = job.problem->times().size();
   const std::size_t width = own.size() / frames;
-  if (width * signals != mixing.size()) throw InputError("the model does not fit this study's sources. Train it again.");
+  if (width * signals != mixing.size())
+    throw InputError("the model does not fit this study's sources. Train it again.");
   std::vector<double> mixed(frames * signals);
   multiply(MatrixView{own.data(), frames, width}, MatrixView{mixing.data(), signals, width}.t(),
            MatrixView{mixed.data(), frames, signals});
-  const double size = std::sqrt(std::inner_product(mixed.begin(), mixed.end(), mixed.begin(), 0.0) / static_cast<double>(mixed.size()));
-  for (const double value : mixed) code.signals.push_back(static_cast<float>(size > 0 ? value / size : 0));
+  const double size = std::sqrt(std::inner_product(mixed.begin(), mixed.end(), mixed.begin(), 0.0) /
+                                static_cast<double>(mixed.size()));
+  for (const double value : mixed)
+    code.signals.push_back(static_cast<float>(size > 0 ? value / size : 0));
   code.strength = size * field_scale;
   return code;
 }
@@ -187,19 +199,20 @@ void Encoding::encode(const Geometry& geometry, const CaseCode& code, const Poin
   thread_local std::vector<double> lengths;
   lengths.clear();
   geometry.interface_distances(folded.point, lengths);
-  if (lengths.size() != distances) throw InputError("the model does not fit this study's geometry. Train it again.");
+  if (lengths.size() != distances)
+    throw InputError("the model does not fit this study's geometry. Train it again.");
 
   auto next = std::ranges::copy(code.parameters, network_inputs.begin()).out;
   for (std::size_t axis = 0; axis < 3; ++axis) {
     *next++ = static_cast<float>(2 * (folded.point[axis] - box.low[axis]) / box.size(axis) - 1);
   }
-  // B has a kink at each interface and decays away from it, which these two shapes offer ready-made.
+  // B has a kink at each interface and decays away from it, which these two shapes offer
+  // ready-made.
   for (const double length : lengths) {
     const auto depth = static_cast<float>(length / length_scale);
     const float decay = std::exp(-std::min(std::abs(depth), 20.0F));
     *next++ = std::copysign((1 - decay * decay) / (1 + decay * decay), depth);
     *next++ = decay;
-    if (wide > 0) *next++ = std::tanh(depth / wide);
   }
 
   for (std::size_t i = 0; i < 3; ++i) envelope[i] = static_cast<float>(folded.flux_signs[i]);

@@ -48,12 +48,14 @@ struct Encoding {
   std::size_t distances = 0;
   std::vector<double> time_constants;
   std::size_t signals = 0;
-  std::vector<double> mixing;  ///< Makes the problem's signals orthonormal: [signal][problem's signal].
+  std::vector<double>
+      mixing;  ///< Makes the problem's signals orthonormal: [signal][problem's signal].
   double field_scale = 1;
 };
 
 /// One frame's B over the case's strength, from the network's outputs [component][signal].
-[[nodiscard]] inline std::array<float, 3> combine(const float* outputs, std::span<const float> signals,
+[[nodiscard]] inline std::array<float, 3> combine(const float* outputs,
+                                                  std::span<const float> signals,
                                                   const float* envelope) {
   std::array<float, 3> field{};
   for (std::size_t i = 0; i < 3; ++i) {

@@ -86,7 +86,8 @@ class Prediction final : public Solution {
   }
 
   /// B over the case's strength.
-  [[nodiscard]] std::vector<double> predict(const Encoding::CaseCode& code, std::span<const Site> sites) const {
+  [[nodiscard]] std::vector<double> predict(const Encoding::CaseCode& code,
+                                            std::span<const Site> sites) const {
     const Encoding& encoding = model_->encoding;
     const std::size_t width = encoding.inputs();
     ForwardPass pass(model_->network);
@@ -96,13 +97,17 @@ class Prediction final : public Solution {
     while (!sites.empty()) {
       const std::size_t count = std::min(sites.size(), ForwardPass::tile);
       for (std::size_t i = 0; i < count; ++i) {
-        encoding.encode(problem_->geometry(), code, sites[i].point, std::span(inputs).subspan(i * width), envelopes[i]);
+        encoding.encode(problem_->geometry(), code, sites[i].point,
+                        std::span(inputs).subspan(i * width), envelopes[i]);
       }
       const auto outputs = pass.run(model_->network, {inputs.data(), count, width});
       for (std::size_t i = 0; i < count; ++i) {
-        for (std::size_t frame = sites[i].first_frame; frame < sites[i].first_frame + sites[i].frames; ++frame) {
-          const auto signals = std::span(code.signals).subspan(frame * encoding.signals, encoding.signals);
-          const auto value = combine(outputs.data + i * outputs.stride, signals, envelopes[i].data());
+        for (std::size_t frame = sites[i].first_frame;
+             frame < sites[i].first_frame + sites[i].frames; ++frame) {
+          const auto signals =
+              std::span(code.signals).subspan(frame * encoding.signals, encoding.signals);
+          const auto value =
+              combine(outputs.data + i * outputs.stride, signals, envelopes[i].data());
           field.insert(field.end(), value.begin(), value.end());
         }
       }
@@ -120,15 +125,17 @@ class Model final : public FieldModel {
  public:
   explicit Model(const hdf5::Object& group) : trained_(group) {}
 
-  std::unique_ptr<Solution> solve(const Case& job) override { return std::make_unique<Prediction>(trained_, job); }
+  std::unique_ptr<Solution> solve(const Case& job) override {
+    return std::make_unique<Prediction>(trained_, job);
+  }
 
  private:
   Trained trained_;
 };
 
 const Registration registration("mlp", SurrogateFactory{[](const ModelFile& file) {
-  return std::make_unique<Model>(file.content);
-}});
+                                  return std::make_unique<Model>(file.content);
+                                }});
 
 }  // namespace
 
@@ -137,7 +144,8 @@ void save(const hdf5::Object& group, const Encoding& encoding, const Network& ne
   encoding.save(group.add_group("encoding"));
   group.set("layers", static_cast<int>(network.layers()));
   for (std::size_t layer = 0; layer < network.layers(); ++layer) {
-    const auto weights = std::span(network.weights).first(network.offset(layer + 1)).subspan(network.offset(layer));
+    const auto weights =
+        std::span(network.weights).first(network.offset(layer + 1)).subspan(network.offset(layer));
     group.write(fmt::format("layer_{}", layer), std::vector<double>(weights.begin(), weights.end()),
                 {network.sizes[layer] + 1, network.sizes[layer + 1]}, hdf5::Type::float32);
   }

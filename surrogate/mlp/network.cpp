@@ -16,7 +16,8 @@ std::size_t Network::offset(std::size_t layer) const {
 }
 
 ForwardPass::ForwardPass(const Network& network) {
-  for (const std::size_t size : std::span(network.sizes).subspan(1)) values_.emplace_back(tile * size);
+  for (const std::size_t size : std::span(network.sizes).subspan(1))
+    values_.emplace_back(tile * size);
   slopes_ = values_;
 }
 
@@ -25,7 +26,8 @@ MatrixView<float> ForwardPass::run(const Network& network, MatrixView<const floa
   for (std::size_t layer = 0; layer < network.layers(); ++layer) {
     out = {values_[layer].data(), inputs.rows, network.sizes[layer + 1]};
     const float* biases = network.biases(network.weights.data(), layer).data;
-    for (std::size_t row = 0; row < out.rows; ++row) std::copy_n(biases, out.columns, out.data + row * out.columns);
+    for (std::size_t row = 0; row < out.rows; ++row)
+      std::copy_n(biases, out.columns, out.data + row * out.columns);
     multiply(inputs, network.matrix(network.weights.data(), layer), out, 1);
     if (layer + 1 < network.layers()) silu(out.data, slopes_[layer].data(), out.rows * out.columns);
     inputs = {out.data, out.rows, out.columns};

@@ -14,17 +14,17 @@ namespace {
 
 using at::Tensor;
 
-double env(const char* n, double d) { return std::getenv(n) ? std::atof(std::getenv(n)) : d; }
-const double momentum_decay = env("B1", 0.95);
-const double variance_decay = env("B2", 0.99);
-const double covariance_decay = env("B3", 0.99);
-const long steps_per_basis = env("F", 40);
+constexpr double momentum_decay = 0.95;
+constexpr double variance_decay = 0.99;
+constexpr double covariance_decay = 0.99;
+constexpr long steps_per_basis = 40;
 
 /// The optimiser's state for one matrix.
 class Soap {
  public:
   explicit Soap(const Tensor& weights)
-      : momentum_(at::zeros_like(weights)), variance_(at::zeros_like(weights)),
+      : momentum_(at::zeros_like(weights)),
+        variance_(at::zeros_like(weights)),
         left_(at::zeros({weights.size(0), weights.size(0)}, weights.options())),
         right_(at::zeros({weights.size(1), weights.size(1)}, weights.options())),
         left_basis_(at::eye(weights.size(0), weights.options())),
@@ -40,7 +40,8 @@ class Soap {
     momentum_.mul_(momentum_decay).add_(rotated, 1 - momentum_decay);
     variance_.mul_(variance_decay).addcmul_(rotated, rotated, 1 - variance_decay);
     const Tensor direction = momentum_ / variance_.sqrt().add_(1e-8);
-    const double unbiased = std::sqrt(1 - std::pow(variance_decay, count)) / (1 - std::pow(momentum_decay, count));
+    const double unbiased =
+        std::sqrt(1 - std::pow(variance_decay, count)) / (1 - std::pow(momentum_decay, count));
     weights.addmm_(left_basis_.mm(direction), right_basis_.t(), 1, -learning_rate * unbiased);
   }
 
@@ -56,7 +57,8 @@ class Soap {
   /// Such small problems are solved faster on the CPU, and more surely in double precision.
   static Tensor eigenvectors(const Tensor& matrix) {
     const Tensor on_cpu = matrix.to(at::kCPU, at::kDouble);
-    if (!std::isfinite(on_cpu.sum().item<double>())) throw RunError("the training diverged. Lower its learning_rate.");
+    if (!std::isfinite(on_cpu.sum().item<double>()))
+      throw RunError("the training diverged. Lower its learning_rate.");
     return std::get<1>(at::linalg_eigh(on_cpu)).to(matrix.options()).contiguous();
   }
 
@@ -77,7 +79,9 @@ Tensor wrap(std::span<const float> values) {
 
 struct Fitter::State {
   State(Network start, bool on_cuda)
-      : network(std::move(start)), fused(network), gradient(network.weights.size()),
+      : network(std::move(start)),
+        fused(network),
+        gradient(network.weights.size()),
         weights(wrap(network.weights).to(on_cuda ? at::kCUDA : at::kCPU)) {
     for (std::size_t i = 0; i < network.layers(); ++i) optimisers.emplace_back(layer(weights, i));
   }
@@ -85,12 +89,14 @@ struct Fitter::State {
   /// A layer's matrix, with its biases as the last row.
   [[nodiscard]] Tensor layer(const Tensor& all, std::size_t index) const {
     const auto at_layer = [this](std::size_t i) { return static_cast<long>(network.offset(i)); };
-    return all.slice(0, at_layer(index), at_layer(index + 1)).view({-1, static_cast<long>(network.sizes[index + 1])});
+    return all.slice(0, at_layer(index), at_layer(index + 1))
+        .view({-1, static_cast<long>(network.sizes[index + 1])});
   }
 
   [[nodiscard]] Tensor differentiate(std::span<const float> samples) const {
     const SampleLayout layout(network);
-    const Tensor rows = wrap(samples).view({-1, static_cast<long>(layout.width)}).to(weights.device());
+    const Tensor rows =
+        wrap(samples).view({-1, static_cast<long>(layout.width)}).to(weights.device());
     const auto columns = [&](std::size_t first, std::size_t count) {
       return rows.narrow(1, static_cast<long>(first), static_cast<long>(count));
     };
@@ -98,9 +104,12 @@ struct Fitter::State {
     Tensor values = columns(0, layout.inputs);
     for (std::size_t i = 0; i < network.layers(); ++i) {
       const Tensor matrix = layer(leaf, i);
-      values = at::addmm(matrix.select(0, -1), i == 0 ? values : at::silu(values), matrix.slice(0, 0, -1));
+      values = at::addmm(matrix.select(0, -1), i == 0 ? values : at::silu(values),
+                         matrix.slice(0, 0, -1));
     }
-    const Tensor field = (values.view({rows.size(0), 3, -1}) * columns(layout.signals, layout.signal_count).unsqueeze(1)).sum(2);
+    const Tensor field = (values.view({rows.size(0), 3, -1}) *
+                          columns(layout.signals, layout.signal_count).unsqueeze(1))
+                             .sum(2);
     const Tensor error = field * columns(layout.envelope, 3) - columns(layout.target, 3);
     const Tensor norm = (error.square().sum(1, true) + loss_smoothing * loss_smoothing).sqrt();
     return torch::autograd::grad({(norm * columns(layout.weight, 1)).mean()}, {leaf})[0];
@@ -113,7 +122,8 @@ struct Fitter::State {
   std::vector<Soap> optimisers;
 };
 
-Fitter::Fitter(Network network, bool on_cuda) : state_(std::make_unique<State>(std::move(network), on_cuda)) {
+Fitter::Fitter(Network network, bool on_cuda)
+    : state_(std::make_unique<State>(std::move(network), on_cuda)) {
   at::set_num_threads(1);
 }
 
@@ -126,10 +136,12 @@ bool Fitter::cuda_available() {
 void Fitter::step(std::span<const float> samples, double learning_rate) {
   State& state = *state_;
   if (state.weights.is_cpu()) state.fused.compute(state.network, samples, state.gradient);
-  const Tensor gradient = state.weights.is_cpu() ? wrap(state.gradient) : state.differentiate(samples);
+  const Tensor gradient =
+      state.weights.is_cpu() ? wrap(state.gradient) : state.differentiate(samples);
   const at::AutoDispatchBelowADInplaceOrView no_autograd;
   for (std::size_t i = 0; i < state.optimisers.size(); ++i) {
-    state.optimisers[i].step(state.layer(state.weights, i), state.layer(gradient, i), learning_rate);
+    state.optimisers[i].step(state.layer(state.weights, i), state.layer(gradient, i),
+                             learning_rate);
   }
 }
 

@@ -19,7 +19,8 @@ void FusedGradient::seed(MatrixView<float> outputs, const float* samples, float 
   for (std::size_t row = 0; row < outputs.rows; ++row) {
     const float* sample = samples + row * layout_.width;
     const std::span signals(sample + layout_.signals, layout_.signal_count);
-    std::array<float, 3> error = combine(outputs.data + row * outputs.stride, signals, sample + layout_.envelope);
+    std::array<float, 3> error =
+        combine(outputs.data + row * outputs.stride, signals, sample + layout_.envelope);
     float square = loss_smoothing * loss_smoothing;
     for (std::size_t i = 0; i < 3; ++i) {
       error[i] -= sample[layout_.target + i];
@@ -33,7 +34,8 @@ void FusedGradient::seed(MatrixView<float> outputs, const float* samples, float 
   }
 }
 
-void FusedGradient::compute(const Network& network, std::span<const float> samples, std::span<float> gradient) {
+void FusedGradient::compute(const Network& network, std::span<const float> samples,
+                            std::span<float> gradient) {
   std::ranges::fill(gradient, 0.0F);
   const std::size_t count = samples.size() / layout_.width;
   for (std::size_t start = 0; start < count; start += ForwardPass::tile) {
@@ -42,14 +44,17 @@ void FusedGradient::compute(const Network& network, std::span<const float> sampl
     seed(forward_.run(network, inputs), inputs.data, 1 / static_cast<float>(count));
     for (std::size_t layer = network.layers(); layer-- > 0;) {
       const MatrixView delta{delta_.data(), rows, network.sizes[layer + 1]};
-      const auto below = layer == 0 ? inputs : MatrixView{forward_.values(layer - 1), rows, network.sizes[layer]};
+      const auto below =
+          layer == 0 ? inputs : MatrixView{forward_.values(layer - 1), rows, network.sizes[layer]};
       multiply(below.t(), delta, network.matrix(gradient.data(), layer), 1);
       float* biases = network.biases(gradient.data(), layer).data;
       for (std::size_t row = 0; row < rows; ++row) {
-        for (std::size_t i = 0; i < delta.columns; ++i) biases[i] += delta.data[row * delta.columns + i];
+        for (std::size_t i = 0; i < delta.columns; ++i)
+          biases[i] += delta.data[row * delta.columns + i];
       }
       if (layer == 0) break;
-      multiply(delta, network.matrix(network.weights.data(), layer).t(), MatrixView{next_delta_.data(), rows, below.columns});
+      multiply(delta, network.matrix(network.weights.data(), layer).t(),
+               MatrixView{next_delta_.data(), rows, below.columns});
       scale_by(next_delta_.data(), forward_.slopes(layer - 1), rows * below.columns);
       std::swap(delta_, next_delta_);
     }

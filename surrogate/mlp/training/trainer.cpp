@@ -16,8 +16,6 @@
 namespace fluxloop::mlp {
 namespace {
 
-double env(const char* n, double d) { return std::getenv(n) ? std::atof(std::getenv(n)) : d; }
-const double wp = env("WP", 0.5), wc = env("WC", 0.1), sh = env("SH", 0.1), dp = env("DP", 1);
 constexpr std::size_t held_out_capacity = 100'000;
 constexpr std::size_t curve_points = 100;
 constexpr std::size_t curve_samples = 4096;
@@ -51,10 +49,12 @@ struct Residuals {
       const auto outputs = pass.run(network, {samples.data(), rows, layout.inputs, layout.width});
       for (std::size_t row = 0; row < rows; ++row, samples = samples.subspan(layout.width)) {
         const auto field = combine(outputs.data + row * outputs.stride,
-                                   samples.subspan(layout.signals, layout.signal_count), &samples[layout.envelope]);
+                                   samples.subspan(layout.signals, layout.signal_count),
+                                   &samples[layout.envelope]);
         const float* target = &samples[layout.target];
         magnitudes.push_back(std::hypot(field[0], field[1], field[2]));
-        squared_errors.push_back(std::pow(std::hypot(field[0] - target[0], field[1] - target[1], field[2] - target[2]), 2));
+        squared_errors.push_back(std::pow(
+            std::hypot(field[0] - target[0], field[1] - target[1], field[2] - target[2]), 2));
         squared_targets += std::pow(std::hypot(target[0], target[1], target[2]), 2);
       }
     }
@@ -83,12 +83,14 @@ class StreamTrainer final : public Trainer {
 
   void consume(const Case& job, const Snapshots& snapshots, bool held_out) override {
     store(job, snapshots, held_out ? held_out_ : training_);
-    const double share = sh * static_cast<double>(++consumed_) / static_cast<double>(cases_);
+    const double share =
+        streamed_share * static_cast<double>(++consumed_) / static_cast<double>(cases_);
     while (!training_.rows().empty() && steps_ < share * settings_.steps) step();
   }
 
   LearningCurve finish(const std::function<void(double)>& report) override {
-    if (training_.rows().empty()) throw RunError("the field is zero in every case that is trained on.");
+    if (training_.rows().empty())
+      throw RunError("the field is zero in every case that is trained on.");
     for (const int first = steps_; steps_ < settings_.steps;) {
       step();
       report(static_cast<double>(steps_ - first) / (settings_.steps - first));
@@ -107,7 +109,8 @@ class StreamTrainer final : public Trainer {
   void store(const Case& job, const Snapshots& snapshots, Reservoir& reservoir) {
     Encoding::CaseCode code = encoding_.encode(job);
     const std::vector<double>& flux = snapshots.flux_density;
-    const double size = std::sqrt(std::inner_product(flux.begin(), flux.end(), flux.begin(), 0.0) / static_cast<double>(snapshots.sites.size()));
+    const double size = std::sqrt(std::inner_product(flux.begin(), flux.end(), flux.begin(), 0.0) /
+                                  static_cast<double>(snapshots.sites.size()));
     if (code.strength == 0 || size == 0) return;
     // The first case sets the scale, so that the targets are of order one.
     if (training_.rows().empty() && held_out_.rows().empty()) {
@@ -118,20 +121,24 @@ class StreamTrainer final : public Trainer {
       const std::span<float> row = reservoir.admit();
       if (row.empty()) continue;
       const Site& site = snapshots.sites[i];
-      encoding_.encode(job.problem->geometry(), code, site.point, row, row.subspan(layout_.envelope).first<3>());
-      std::copy_n(&code.signals.at(site.first_frame * encoding_.signals), encoding_.signals, &row[layout_.signals]);
+      encoding_.encode(job.problem->geometry(), code, site.point, row,
+                       row.subspan(layout_.envelope).first<3>());
+      std::copy_n(&code.signals.at(site.first_frame * encoding_.signals), encoding_.signals,
+                  &row[layout_.signals]);
       for (std::size_t axis = 0; axis < 3; ++axis) {
         row[layout_.target + axis] = static_cast<float>(flux[3 * i + axis] / code.strength);
       }
-      const double magnitude = std::hypot(flux[3 * i], flux[3 * i + 1], flux[3 * i + 2]) / code.strength;
-      row[layout_.weight] = static_cast<float>(std::pow(magnitude + wc, -wp));
+      const double magnitude =
+          std::hypot(flux[3 * i], flux[3 * i + 1], flux[3 * i + 2]) / code.strength;
+      // Halfway between an absolute and a relative error, so that weak fields are learned too.
+      row[layout_.weight] = static_cast<float>(1 / std::sqrt(magnitude + 0.1));
     }
   }
 
   void step() {
     const double done = (steps_ + 0.5) / settings_.steps;
     training_.draw(batch_);
-    fitter_.step(batch_, settings_.learning_rate * std::min(done / warm_up_share, std::pow(1 - done, dp)));
+    fitter_.step(batch_, settings_.learning_rate * std::min(done / warm_up_share, 1 - done));
     if (++steps_ * curve_points >= (curve_.steps.size() + 1) * settings_.steps) note_errors();
   }
 
@@ -145,7 +152,8 @@ class StreamTrainer final : public Trainer {
     curve_.steps.push_back(steps_);
     curve_.training.push_back(error_in(training_));
     curve_.held_out.push_back(error_in(held_out_));
-    if (!std::isfinite(curve_.training.back())) throw RunError("the training diverged. Lower its learning_rate.");
+    if (!std::isfinite(curve_.training.back()))
+      throw RunError("the training diverged. Lower its learning_rate.");
   }
 
   Settings settings_;
@@ -166,8 +174,10 @@ class StreamTrainer final : public Trainer {
 std::unique_ptr<Trainer> make(const Study& study, const SurrogateSettings& surrogate) {
   auto settings = std::any_cast<Settings>(surrogate.settings);
   if (settings.device == "cuda" && !Fitter::cuda_available()) {
-    throw InputError("{}: surrogates.{}.device: this LibTorch finds no CUDA device. Use cpu, or build "
-                     "against a LibTorch with CUDA.", study.source(), surrogate.name);
+    throw InputError(
+        "{}: surrogates.{}.device: this LibTorch finds no CUDA device. Use cpu, or build "
+        "against a LibTorch with CUDA.",
+        study.source(), surrogate.name);
   }
   return std::make_unique<StreamTrainer>(study, std::move(settings));
 }
