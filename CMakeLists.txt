@@ -3,7 +3,8 @@ project(fluxloop VERSION 0.1.0 LANGUAGES C CXX)
 
 option(FLUXLOOP_FEM "Build the finite-element solvers (deal.II, PETSc)" ON)
 option(FLUXLOOP_TRAINING "Build the trainers (LibTorch)" ON)
-option(FLUXLOOP_TESTS "Build the tests (GoogleTest, RapidCheck)" OFF)
+find_package(GTest QUIET)
+option(FLUXLOOP_TESTS "Build the tests (GoogleTest)" ${GTest_FOUND})
 option(FLUXLOOP_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/toolchain.cmake)

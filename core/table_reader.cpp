@@ -10,7 +10,7 @@
 namespace fluxloop {
 namespace {
 
-constexpr std::size_t max_preamble_lines = 200;
+constexpr std::size_t max_preamble_lines = 400;
 constexpr std::size_t max_line_bytes = 1'000'000;
 
 /// The line at `offset`, whichever way it ends. Moves `offset` past it.
@@ -108,6 +108,68 @@ Heading parse_heading(const std::string& text) {
   return {text, text.substr(0, text.find_last_not_of("_/ -([", cut) + 1), std::string(unit)};
 }
 
+using Rows = std::vector<std::vector<std::string>>;
+
+/// Rows of text with two cells or more, and the run of rows with numbers that follows them.
+struct Block {
+  Rows text_rows;
+  std::size_t first_line = 0;
+  std::size_t length = 0;
+};
+
+bool names_units(std::span<const std::string> cells) {
+  return is_row_of_units(cells) || std::ranges::any_of(cells, [](const std::string& cell) {
+           return is_unit(parse_heading(cell).unit);
+         });
+}
+
+bool has_header(const Block& block) {
+  return !block.text_rows.empty() && names_units(block.text_rows.back());
+}
+
+std::vector<Block> find_blocks(std::span<const std::string_view> lines, char separator) {
+  std::vector<Block> blocks(1);
+  std::vector<std::string> cells;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const bool comment = trim(lines[i]).starts_with('#');
+    split_cells(comment ? trim(lines[i]).substr(1) : lines[i], separator, cells);
+    const std::size_t numbers = count_numbers(cells);
+    Block& block = blocks.back();
+    // Under a header that names units, whatever holds a number is data, and is not passed over.
+    const bool expects_data = block.length > 0 || has_header(block);
+    if (numbers >= 2 ? !comment || expects_data : numbers == 1 && expects_data && !comment) {
+      if (block.length++ == 0) block.first_line = i;
+    } else if (cells.size() >= 2 && !(comment && expects_data)) {
+      if (block.length > 0) blocks.emplace_back();
+      blocks.back().text_rows.push_back(cells);
+    }
+  }
+  if (blocks.back().length == 0) blocks.pop_back();
+  return blocks;
+}
+
+/// A title block may hold numbers too. The data are the first run under a header that names units,
+/// or else the longest.
+const Block& choose_block(std::span<const Block> blocks) {
+  const auto headed = std::ranges::find_if(blocks, has_header);
+  return headed != blocks.end() ? *headed : *std::ranges::max_element(blocks, {}, &Block::length);
+}
+
+/// From the last of the rows, or the last two if a row of units follows the names.
+std::vector<Heading> parse_header(const Rows& rows) {
+  std::vector<Heading> headings;
+  if (rows.empty()) return headings;
+  const bool has_units = rows.size() > 1 && is_row_of_units(rows.back());
+  for (const std::string& cell : rows[rows.size() - (has_units ? 2 : 1)]) {
+    Heading& heading = headings.emplace_back(parse_heading(cell));
+    const std::size_t i = headings.size() - 1;
+    if (has_units && i < rows.back().size() && !rows.back()[i].empty()) {
+      heading.unit = without_brackets(rows.back()[i]);
+    }
+  }
+  return headings;
+}
+
 /// Whether "1,234" could as well be a whole number with its thousands grouped.
 bool might_be_grouped(std::string_view cell) {
   const std::size_t first = cell.find_first_of("0123456789");
@@ -125,58 +187,23 @@ TableReader::TableReader(std::string source, std::string_view content)
 
 void TableReader::find_header() {
   std::vector<std::string_view> lines;
-  std::vector<std::size_t> starts;
-  for (std::size_t at = 0; at < content_.size() && lines.size() < 2 * max_preamble_lines;) {
-    starts.push_back(at);
+  for (std::size_t at = 0; at < content_.size() && lines.size() < max_preamble_lines;) {
     lines.push_back(take_line(content_, at).substr(0, max_line_bytes));
   }
   separator_ = find_separator(lines);
-
-  // The data start at the first row of numbers that no header follows. A header is a row of two
-  // cells or more, no number among them; so a title block may hold numbers, and a footer text.
-  std::vector<std::vector<std::string>> text_rows;
-  std::vector<std::vector<std::string>> header;
-  std::size_t longest_run = 0;
-  std::size_t run = 0;
-  std::size_t run_start = 0;
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    const bool comment = trim(lines[i]).starts_with('#');
-    split_cells(comment ? trim(lines[i]).substr(1) : lines[i], separator_, cells_);
-    if (cells_.size() < 2 || (comment && (run > 0 || !text_rows.empty()))) continue;
-    const std::size_t numbers = count_numbers(cells_);
-    if (numbers == 0 || (run == 0 && (numbers < 2 || comment))) {
-      if (run > 0) text_rows.clear();
-      text_rows.push_back(cells_);
-      run = 0;
-      continue;
-    }
-    if (run++ == 0) run_start = i;
-    if (run > longest_run && longest_run < 3) {
-      header = text_rows;
-      offset_ = starts[run_start];
-      line_ = run_start;
-    }
-    longest_run = std::max(longest_run, run);
-  }
-  if (longest_run == 0) {
+  const std::vector<Block> blocks = find_blocks(lines, separator_);
+  if (blocks.empty()) {
     throw InputError(
         "{}: no rows of numbers in its first {} lines. Give a table with a header, "
         "such as time_s,current_A.",
         source_, lines.size());
   }
-  std::size_t first_row = offset_;
-  split_cells(take_line(content_, first_row), separator_, cells_);
-  const bool has_units = header.size() > 1 && is_row_of_units(header.back());
-  if (!header.empty()) {
-    for (const auto& cell : header[header.size() - (has_units ? 2 : 1)]) {
-      headings_.push_back(parse_heading(cell));
-    }
-  }
-  width_ = header.empty() ? cells_.size() : headings_.size();
-  headings_.resize(std::max(width_, cells_.size()));
-  for (std::size_t i = 0; has_units && i < std::min(width_, header.back().size()); ++i) {
-    if (!header.back()[i].empty()) headings_[i].unit = without_brackets(header.back()[i]);
-  }
+  const Block& data = choose_block(blocks);
+  line_ = data.first_line;
+  offset_ = static_cast<std::size_t>(lines[line_].data() - content_.data());
+  headings_ = parse_header(data.text_rows);
+  split_cells(lines[line_], separator_, cells_);
+  if (headings_.empty()) headings_.resize(cells_.size());
 }
 
 std::vector<std::size_t> TableReader::columns_named(std::span<const std::string> names) const {
@@ -239,11 +266,11 @@ bool TableReader::next_row() {
     if (cells_.empty()) continue;
     // A name may start with #; a comment is not followed by numbers.
     if (trim(line).starts_with('#') && count_numbers(std::span(cells_).subspan(1)) < 2) continue;
-    if (cells_.size() > width_) {
+    if (cells_.size() > headings_.size()) {
       fail(
           fmt::format("this row has {} cells, but the header has {}. Name every column, and do "
                       "not use the separator within a number.",
-                      cells_.size(), width_));
+                      cells_.size(), headings_.size()));
     }
     return true;
   }

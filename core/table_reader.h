@@ -59,7 +59,6 @@ class TableReader {
   std::size_t line_ = 0;
   char separator_ = ',';
   std::vector<Heading> headings_;
-  std::size_t width_ = 0;
   std::vector<std::string> cells_;
   char decimal_mark_ = 0;      ///< Zero until a number has shown it.
   std::string doubtful_cell_;  ///< "line: cell" while every comma so far might group thousands.

@@ -74,14 +74,13 @@ std::vector<double> read_times(Section& time) {
   return times;
 }
 
-/// The waveform's own rise time, unless its edges are too sharp for any output to see. Such edges
-/// have diffused by then, and need not be resolved more finely than a fiftieth of the run.
+/// The waveform's own rise time, whatever the outputs. Only an edge that is very short against the
+/// run, such as a step, is resolved no further than it has diffused when an output sees it.
 double rise_time_to_resolve(const Waveform& waveform, std::span<const double> times) {
-  const double own = waveform.rise_time(times.back());
-  const double fine = times.back() / 50;
-  if (own >= fine) return own;
-  const double seen = std::min(waveform.rise_time_seen_at(times), fine);
-  return std::max({own, seen, 1e-6 * times.back()});
+  const double end = times.back();
+  const double own = waveform.rise_time(end);
+  if (own >= end / 50) return own;
+  return std::max(own, std::clamp(waveform.rise_time_seen_at(times), 1e-6 * end, end));
 }
 
 std::shared_ptr<const Problem> read(Section& study) {

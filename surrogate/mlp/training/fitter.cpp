@@ -1,8 +1,17 @@
 #include "surrogate/mlp/training/fitter.h"
 
-#include <ATen/ATen.h>
+#include <ATen/Context.h>
 #include <ATen/Parallel.h>
-#include <torch/csrc/autograd/autograd.h>
+#include <ATen/TensorOperators.h>
+#include <ATen/core/LegacyTypeDispatch.h>
+#include <ATen/core/Tensor.h>
+#include <ATen/ops/addmm.h>
+#include <ATen/ops/eye.h>
+#include <ATen/ops/from_blob.h>
+#include <ATen/ops/linalg_eigh.h>
+#include <ATen/ops/silu.h>
+#include <ATen/ops/zeros.h>
+#include <ATen/ops/zeros_like.h>
 
 #include <cmath>
 
@@ -112,7 +121,8 @@ struct Fitter::State {
                              .sum(2);
     const Tensor error = field * columns(layout.envelope, 3) - columns(layout.target, 3);
     const Tensor norm = (error.square().sum(1, true) + loss_smoothing * loss_smoothing).sqrt();
-    return torch::autograd::grad({(norm * columns(layout.weight, 1)).mean()}, {leaf})[0];
+    (norm * columns(layout.weight, 1)).mean().backward();
+    return leaf.grad();
   }
 
   Network network;

@@ -1,0 +1,98 @@
+"""Runs programs side by side, measures them, and holds the results against targets."""
+
+import csv
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+ROOT = Path(__file__).resolve().parents[1]
+FLUXLOOP = ROOT / "build/release/bin/fluxloop"
+Array = NDArray[np.float64]
+Command = Sequence[str | Path]
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Of whole processes, by the wall clock."""
+
+    seconds: float
+    megabytes: float
+
+
+@dataclass(frozen=True)
+class Result:
+    what: str
+    value: float
+    unit: str
+    at_least: float | None = None
+    at_most: float | None = None
+
+    def met(self) -> bool:
+        high_enough = self.at_least is None or self.value >= self.at_least
+        return high_enough and (self.at_most is None or self.value <= self.at_most)
+
+    def __str__(self) -> str:
+        target = "" if self.at_least is None else f">= {self.at_least:g}"
+        target += "" if self.at_most is None else f"<= {self.at_most:g}"
+        verdict = "" if self.met() else "MISSED"
+        return f"{self.what:<64}{self.value:>9.3g} {self.unit:<4}{target:<9}{verdict}"
+
+
+Benchmark = Callable[[Path], Iterable[Result]]
+
+
+def measure(commands: Iterable[Command], folder: Path, ranks: int = 0) -> Cost:
+    """Runs the commands in turn: pinned to one core, or under mpirun with all ranks' memory."""
+    environment = {**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    launcher = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
+    if ranks > 0:
+        launcher = ["mpirun", "-n", str(ranks)] + ["--allow-run-as-root"] * (os.geteuid() == 0)
+    seconds, kilobytes = 0.0, 0
+    for command in commands:
+        with tempfile.NamedTemporaryFile("r") as peaks:
+            timed: Command = [*launcher, "time", "-a", "-o", peaks.name, "-f", "%M", *command]
+            start = time.perf_counter()
+            run = subprocess.run(timed, cwd=folder, env=environment, capture_output=True, text=True)
+            seconds += time.perf_counter() - start
+            if run.returncode != 0:
+                raise RuntimeError(f"{command} failed:\n{run.stdout}{run.stderr}")
+            kilobytes = max(kilobytes, sum(int(line) for line in peaks))
+    return Cost(seconds, kilobytes * 1.024e-3)
+
+
+def median_cost(command: Command, folder: Path, repeats: int, ranks: int = 0) -> Cost:
+    costs = [measure([command], folder, ranks) for _ in range(repeats)]
+    return sorted(costs, key=lambda cost: cost.seconds)[repeats // 2]
+
+
+def fluxloop(command: str, example: str, *settings: str, model: str = "") -> Command:
+    """A command on an example. Its results go to out/."""
+    words: list[str | Path] = [FLUXLOOP, command, ROOT / "examples" / f"{example}.yaml"]
+    for setting in settings:
+        words += ["--set", setting]
+    return words + (["--model", model] if model else [])
+
+
+def copy_getdp_models(folder: Path) -> None:
+    shutil.copytree(ROOT / "benchmarks/getdp", folder, dirs_exist_ok=True)
+
+
+def read_vectors(path: Path) -> Array:
+    """The three columns of B in a table."""
+    with path.open(newline="") as file:
+        rows = list(csv.DictReader(file))
+    names = [name for name in rows[0] if name[:3] in ("Bx_", "By_", "Bz_")][:3]
+    return np.array([[float(row[name]) for name in names] for row in rows])
+
+
+def relative_error(values: Array, reference: Array) -> float:
+    """In percent, in the L2 norm."""
+    return float(100 * np.linalg.norm(values - reference) / np.linalg.norm(reference))

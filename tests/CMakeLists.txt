@@ -1,0 +1,53 @@
+find_package(GTest REQUIRED)
+
+add_library(test_support STATIC support/workspace.cpp)
+target_link_libraries(test_support PUBLIC
+  fluxloop_declarations fluxloop_core GTest::gtest_main GTest::gmock)
+target_compile_definitions(test_support PRIVATE
+  FLUXLOOP_SOURCE="${PROJECT_SOURCE_DIR}"
+  FLUXLOOP_PROGRAM="$<TARGET_FILE:fluxloop>"
+  FLUXLOOP_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+add_dependencies(test_support fluxloop)
+
+set(environment
+  OPENBLAS_NUM_THREADS=1 OMP_THREAD_LIMIT=1 OMPI_MCA_rmaps_base_oversubscribe=1
+  OMPI_MCA_hwloc_base_binding_policy=none)
+
+# Each program is one CTest test, so that its cases share the libraries and the fixtures.
+function(fluxloop_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(test_${name} ${arg_SOURCES})
+  set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_compile_options(test_${name} PRIVATE -O1)
+  target_link_libraries(test_${name} PRIVATE ${arg_LIBRARIES} test_support)
+  add_test(NAME ${name} COMMAND test_${name})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 1200)
+endfunction()
+
+# Other programs' readers must open what we write. Debian's modules belong to its own interpreter.
+find_program(FLUXLOOP_PYTHON python3 HINTS /usr/bin REQUIRED)
+function(fluxloop_python_test name)
+  add_test(NAME ${name} COMMAND ${FLUXLOOP_PYTHON} -B -m unittest ${name}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/formats)
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "${environment};FLUXLOOP=$<TARGET_FILE:fluxloop>" LABELS "${ARGN}" TIMEOUT 1200)
+endfunction()
+
+fluxloop_test(core SOURCES
+  core/numerics.cpp core/study.cpp core/table_reader.cpp core/units.cpp core/waveform.cpp)
+fluxloop_test(meshes SOURCES meshes/blocks.cpp)
+fluxloop_test(parameter_sweeps SOURCES parameter_sweeps/sweep.cpp LIBRARIES fluxloop_parameter_sweeps)
+fluxloop_test(bad_input SOURCES app/bad_input.cpp)
+
+if(FLUXLOOP_FEM)
+  fluxloop_test(eddy_current SOURCES fem/eddy_current.cpp LIBRARIES fluxloop_plugins)
+endif()
+if(FLUXLOOP_TRAINING)
+  fluxloop_test(mlp SOURCES surrogate/mlp.cpp LIBRARIES fluxloop_mlp_training)
+endif()
+if(FLUXLOOP_FEM AND FLUXLOOP_TRAINING)
+  fluxloop_test(commands SOURCES app/commands.cpp)
+  fluxloop_python_test(dataset_in_h5py)
+  fluxloop_python_test(fields_in_vtk long)
+  fluxloop_python_test(report_in_browser long)
+endif()

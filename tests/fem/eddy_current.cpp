@@ -1,0 +1,230 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "core/error.h"
+#include "plugins/modules.h"
+#include "tests/support/workspace.h"
+
+namespace fluxloop {
+namespace {
+
+enum Total : std::size_t { current, voltage, energy, power };
+
+struct Solved {
+  explicit Solved(const std::vector<std::string>& overrides)
+      : study(test::example("rail", overrides)),
+        solver(make_solver(study)),
+        solution(solver->solve(study.base())) {}
+
+  [[nodiscard]] std::vector<double> at_probes() const {
+    return solution->flux_density(
+        sites_at(study.base().probes->points, 0, study.base().problem->times().size()));
+  }
+
+  Study study;
+  std::unique_ptr<FieldModel> solver;
+  std::unique_ptr<Solution> solution;
+};
+
+const Solved& base_case() {
+  static const Solved solved({});
+  return solved;
+}
+
+std::filesystem::path reference(const std::string& name) {
+  return test::source("tests/data/rail/" + name);
+}
+
+/// The totals long after a slow rise to 1 A.
+std::vector<double> direct_current(std::vector<std::string> overrides) {
+  const test::Workspace folder;
+  overrides.insert(overrides.end(),
+                   {"excitation.waveform=" + folder.write("i.csv", "t_s,I_A\n0,0\n1,1\n2,1\n"),
+                    "time={end: 2, step: 2}"});
+  std::vector<double> totals;
+  for (const auto& column : Solved(overrides).solution->totals()) totals.push_back(column[0]);
+  return totals;
+}
+
+TEST(EddyCurrent, ProbesMatchAnEdgeElementCode) {
+  const std::vector<double> flux = base_case().at_probes();
+  const std::vector<double> expected = test::read_vectors(reference("probes.csv"));
+  ASSERT_EQ(flux.size(), expected.size());
+  for (std::size_t probe = 0; probe < 8; ++probe) {
+    double error = 0;
+    double peak = 0;
+    for (std::size_t i = 150 * probe; i < 150 * (probe + 1); i += 3) {
+      error = std::max(error, std::hypot(flux[i] - expected[i], flux[i + 1] - expected[i + 1],
+                                         flux[i + 2] - expected[i + 2]));
+      peak = std::max(peak, std::hypot(expected[i], expected[i + 1], expected[i + 2]));
+    }
+    EXPECT_LT(error / peak, 0.005) << probe;
+  }
+}
+
+TEST(EddyCurrent, TheFieldOnAllSidesMatchesAnEdgeElementCode) {
+  const std::vector<double> positions = test::read_vectors(reference("points.csv"));
+  const std::vector<double> times = test::read_columns(reference("field.csv")).at("time_s");
+  std::vector<Site> sites;
+  for (std::size_t row = 0; row < times.size(); ++row) {
+    const double* mm = &positions.at(row / 7 * 3);
+    sites.push_back({{mm[0] / 1e3, mm[1] / 1e3, mm[2] / 1e3},
+                     static_cast<std::size_t>(std::lround(times[row] / 4e-5) - 1)});
+  }
+  EXPECT_LT(relative_error(base_case().solution->flux_density(sites),
+                           test::read_vectors(reference("field.csv"))),
+            0.003);
+}
+
+TEST(EddyCurrent, EnergyAndPowerMatchAnEdgeElementCode) {
+  const auto totals = base_case().solution->totals();
+  const auto expected = test::read_columns(reference("terminal.csv"));
+  for (std::size_t frame = 0; frame < 50; ++frame) {
+    EXPECT_NEAR(totals[current][frame] / expected.at("current_A")[frame], 1, 1e-5);
+    EXPECT_NEAR(totals[energy][frame] / expected.at("magnetic_energy_J")[frame], 1, 0.003);
+    EXPECT_NEAR(totals[power][frame] / expected.at("joule_power_W")[frame], 1, 0.003);
+  }
+}
+
+TEST(EddyCurrent, ResistanceAndInductanceMatchAnEdgeElementCode) {
+  const std::vector<double> totals = direct_current({});
+  EXPECT_NEAR(totals[voltage] / 30.74e-6, 1, 0.003);
+  EXPECT_NEAR(totals[power] / 30.74e-6, 1, 0.003);
+  EXPECT_NEAR(2 * totals[energy] / 47.22e-9, 1, 0.003);
+}
+
+TEST(EddyCurrent, MovingTheArmatureAddsTheResistanceOfTwoBars) {
+  const auto resistance = [](const std::string& position) {
+    return direct_current({"mesh.rail_width=9 mm", "materials.rail.conductivity=1e7",
+                           "mesh.armature_position=" + position})[voltage];
+  };
+  EXPECT_NEAR((resistance("100 mm") - resistance("60 mm")) / (2 * 0.040 / (1e7 * 0.009 * 0.018)), 1,
+              1e-3);
+}
+
+TEST(EddyCurrent, AmperesLawHoldsAroundARailOfAnotherDevice) {
+  const Solved solved({"mesh.rail_width=4 mm", "mesh.rail_height=12 mm", "excitation.scale=-2"});
+  constexpr int steps = 400;
+  constexpr double radius = 0.012;
+  double circulation = 0;
+  for (int i = 0; i < steps; ++i) {
+    const double angle = 2 * std::numbers::pi * i / steps;
+    const auto flux = solved.solution->flux_density(
+        std::array{Site{{0.03, 0.011 + radius * std::cos(angle), radius * std::sin(angle)}, 9}});
+    circulation += (flux[2] * std::cos(angle) - flux[1] * std::sin(angle)) * 2 * std::numbers::pi *
+                   radius / steps;
+  }
+  EXPECT_NEAR(circulation / (mu0 * solved.solution->totals()[current][9]), 1, 1e-3);
+}
+
+TEST(EddyCurrent, CurrentDensityAndPotentialAgreeWithTheTerminals) {
+  const Solution& solution = *base_case().solution;
+  const auto totals = solution.totals();
+  for (const double side : {1, -1}) {
+    std::vector<Point> section;
+    for (int i = 0; i < 60 * 180; ++i) {
+      const auto [row, column] = std::div(i, 60);
+      section.push_back({0.03, side * 1e-4 * (90.5 + column), 1e-4 * (row - 89.5)});
+    }
+    const std::vector<double> fields = solution.further_fields(sites_at(section, 3, 1));
+    double through = 0;
+    for (std::size_t i = 4; i < fields.size(); i += 7) through += 1e-8 * fields[i];
+    EXPECT_NEAR(side * through / totals[current][3], 1, 1e-3);
+    EXPECT_NEAR(side * solution.further_fields(std::array{Site{{0, side * 0.012, 0.003}, 3}})[3] /
+                    totals[voltage][3],
+                0.5, 1e-6);
+  }
+}
+
+TEST(EddyCurrent, BIsTheCurlOfAAndJTheCurlOfHAtRandomPoints) {
+  const Solution& solution = *base_case().solution;
+  Random random(1, 0);
+  std::vector<double> curl_a;
+  std::vector<double> curl_h;
+  std::vector<Site> sites;
+  for (int trial = 0; trial < 300; ++trial) {
+    const Site site{base_case().study.base().problem->geometry().draw_near_material(random, 0), 20};
+    if (!Box{{1e-4, -1, -1}, {1, 1, 1}}.contains(site.point)) continue;
+    sites.push_back(site);
+    for (double& coordinate : sites.back().point) coordinate += 1e-4;
+    const auto slope = [&](std::size_t axis, std::size_t component, bool of_a) {
+      std::array pair{sites.back(), sites.back()};
+      pair[1].point[axis] += 1e-8;
+      const auto values = of_a ? solution.further_fields(pair) : solution.flux_density(pair);
+      return (values[values.size() / 2 + component] - values[component]) / 1e-8;
+    };
+    for (std::size_t i = 0; i < 3; ++i) {
+      curl_a.push_back(slope((i + 1) % 3, (i + 2) % 3, true) -
+                       slope((i + 2) % 3, (i + 1) % 3, true));
+      curl_h.push_back(
+          (slope((i + 1) % 3, (i + 2) % 3, false) - slope((i + 2) % 3, (i + 1) % 3, false)) / mu0);
+    }
+  }
+  EXPECT_LT(relative_error(curl_a, solution.flux_density(sites)), 1e-4);
+  // Second derivatives are the least accurate thing that the elements give.
+  const auto quantities = base_case().study.base().problem->further_quantities();
+  EXPECT_LT(relative_error(curl_h, pick_quantity(solution.further_fields(sites), quantities, 2)),
+            0.1);
+}
+
+TEST(EddyCurrent, TheSourcesWorkIsStoredOrTurnedIntoHeat) {
+  const auto totals =
+      Solved({"time={end: 0.5 ms, step: 0.1 us}", "mesh.order=3"}).solution->totals();
+  double balance = 0;
+  for (std::size_t i = 0; i < totals[0].size(); ++i)
+    balance += 1e-7 * (totals[voltage][i] * totals[current][i] - totals[power][i]);
+  EXPECT_NEAR(balance / totals[energy].back(), 1, 1e-3);
+}
+
+TEST(EddyCurrent, TheOutputIntervalDoesNotChangeTheField) {
+  const Solved coarse({"time.step=0.4 ms"});
+  std::vector<Site> sites;
+  for (const Point& probe : coarse.study.base().probes->points) {
+    for (std::size_t frame = 9; frame < 50; frame += 10) sites.push_back({probe, frame});
+  }
+  EXPECT_LT(relative_error(coarse.at_probes(), base_case().solution->flux_density(sites)), 5e-4);
+}
+
+// Early on, the field enters a flat face as it enters a half-space: B = B(0) erfc(depth / length).
+TEST(EddyCurrent, AStepDiffusesIntoATallRailAsIntoAHalfSpace) {
+  const test::Workspace folder;
+  const Solved solved({"excitation.waveform=" + folder.write("i.csv", "t_s,I_A\n0,1000\n1,1000\n"),
+                       "time={end: 20 us, step: 20 us}", "mesh.rail_height=160 mm",
+                       "mesh.rail_spacing=40 mm"});
+  const auto field = [&](double depth) {
+    return solved.solution->flux_density(std::array{Site{{0.005, 0.020 + depth, 0}}})[2];
+  };
+  const double length = 2 * std::sqrt(20e-6 / (mu0 * 5.3e7));
+  for (const double depth : {0.3e-3, 0.7e-3, 1.5e-3})
+    EXPECT_NEAR(field(depth) / field(0), std::erfc(depth / length), 0.005);
+}
+
+TEST(EddyCurrent, FastDiagonalisationGivesWhatTheFactorisationGives) {
+  EXPECT_LT(relative_error(Solved({"mesh.order=2"}).at_probes(),
+                           Solved({"mesh.order=2", "solver.linear=cholesky"}).at_probes()),
+            1e-8);
+}
+
+TEST(EddyCurrent, SharedWorkChangesNoResult) {
+  const Study study = test::example(
+      "rail",
+      {"mesh.order=2",
+       "sweep.grid={mesh.rail_width: [5 mm, 6 mm], materials.rail.conductivity: [2e7, 4e7], "
+       "materials.armature.conductivity: [1e7, 2e7], excitation.scale: [1, -3]}"});
+  const auto shared = make_solver(study);
+  const std::vector<Site> sites = sites_at(study.base().probes->points, 0, 50);
+  for (const auto& group : study.survey().groups) {
+    for (const std::size_t index : group) {
+      const Case job = study.make_case(index);
+      EXPECT_EQ(shared->solve(job)->flux_density(sites),
+                make_solver(study)->solve(job)->flux_density(sites))
+          << index;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace fluxloop

@@ -1,0 +1,35 @@
+import os
+import re
+import subprocess
+
+from program import ProgramTest
+
+HOSTILE = "</script><img src=x onerror=document.body.remove()>"
+
+
+class ReportInBrowser(ProgramTest):
+    def rendered(self):
+        """The page as Chromium has it after its scripts have run, less those scripts."""
+        command = ["chromium", "--headless", "--disable-gpu", "--disable-background-networking"]
+        command += ["--disable-component-update", "--no-first-run", "--dump-dom"]
+        command += [f"--user-data-dir={self.out / 'profile'}", str(self.out / "report.html")]
+        if os.geteuid() == 0:
+            command.append("--no-sandbox")
+        page = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+        return re.sub(r"<script>.*?</script>", "", page, flags=re.DOTALL)
+
+    def test_it_draws_every_part_and_keeps_names_as_text(self):
+        self.fluxloop(
+            "run",
+            "rail",
+            "mesh.order=2",
+            "surrogates.mlp.steps=200",
+            "sweep.grid={excitation.scale: [1, 2]}",
+            f"probes={{'{HOSTILE}': [0.04, 0, 0]}}",
+        )
+        page = self.rendered()
+        for heading in ["Field map", "Probe histories", "Loss curves", "Held-out", "Timings"]:
+            self.assertIn(heading, page)
+        self.assertEqual(page.count("<canvas"), 5)
+        self.assertIn("&lt;/script&gt;&lt;img", page)
+        self.assertNotIn("<img", page)
