@@ -85,12 +85,13 @@ def copy_getdp_models(folder: Path) -> None:
     shutil.copytree(ROOT / "benchmarks/getdp", folder, dirs_exist_ok=True)
 
 
-def read_vectors(path: Path) -> Array:
-    """The three columns of B in a table."""
+def read_column(path: Path, name: str) -> Array:
     with path.open(newline="") as file:
-        rows = list(csv.DictReader(file))
-    names = [name for name in rows[0] if name[:3] in ("Bx_", "By_", "Bz_")][:3]
-    return np.array([[float(row[name]) for name in names] for row in rows])
+        return np.array([float(row[name]) for row in csv.DictReader(file)])
+
+
+def read_vectors(path: Path, unit: str = "T") -> Array:
+    return np.column_stack([read_column(path, f"B{axis}_{unit}") for axis in "xyz"])
 
 
 def relative_error(values: Array, reference: Array) -> float:

@@ -16,6 +16,7 @@ from harness import (
     fluxloop,
     measure,
     median_cost,
+    read_column,
     read_vectors,
     relative_error,
 )
@@ -73,12 +74,10 @@ def pulse(folder: Path) -> Iterator[Result]:
     yield Result("probe error, GetDP", probe_error(by_getdp, reference), "%")
     error = probe_error(histories(folder / "out/probes.csv"), reference)
     yield Result("probe error, fluxloop", error, "%", at_most=0.5)
-    totals, expected = (
-        np.genfromtxt(place / "terminal.csv", delimiter=",", names=True)
-        for place in (folder / "out", REFERENCE)
-    )
+    totals = folder / "out/terminal.csv"
     for name in ("magnetic_energy_J", "joule_power_W"):
-        error = float(100 * np.max(np.abs(totals[name] / expected[name] - 1)))
+        ratio = read_column(totals, name) / read_column(REFERENCE / "terminal.csv", name)
+        error = float(100 * np.max(np.abs(ratio - 1)))
         yield Result(f"{name}, worst time", error, "%", at_most=0.3)
     field = solve(folder, f"probes={REFERENCE / 'points.csv'}")[:, [0, 2, 8, 11, 19, 29, 49]]
     error = relative_error(field.reshape(-1, 3), read_vectors(REFERENCE / "field.csv"))
@@ -87,8 +86,8 @@ def pulse(folder: Path) -> Iterator[Result]:
     (folder / "direct.csv").write_text("time_s,current_A\n0,0\n1,1\n2,1\n")
     direct = fluxloop("solve", "rail", "excitation.waveform=direct.csv", "time={end: 2, step: 2}")
     measure([direct], folder)
-    totals = np.genfromtxt(folder / "out/terminal.csv", delimiter=",", names=True)
-    resistance, inductance = float(totals["voltage_V"]), 2 * float(totals["magnetic_energy_J"])
+    resistance = read_column(totals, "voltage_V")[0]
+    inductance = 2 * read_column(totals, "magnetic_energy_J")[0]
     yield Result("DC resistance", 100 * abs(resistance / 30.74e-6 - 1), "%", at_most=0.3)
     yield Result("DC inductance", 100 * abs(inductance / 47.22e-9 - 1), "%", at_most=0.3)
 

@@ -17,6 +17,20 @@ constexpr std::size_t max_bytes = 8'000'000;
 constexpr std::size_t max_values = 500'000;
 constexpr std::size_t max_depth = 32;
 
+/// Text pasted from a page has no-break spaces, and yaml-cpp knows no line that ends in CR alone.
+std::string with_plain_blanks(std::string_view text) {
+  std::string plain;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text.substr(i).starts_with("\u00a0")) {
+      plain += ' ';
+      ++i;
+    } else if (!text.substr(i).starts_with("\r\n")) {
+      plain += text[i] == '\r' ? '\n' : text[i];
+    }
+  }
+  return plain;
+}
+
 /// Copies yaml-cpp's graph into a tree. The limits also stop aliases that loop or multiply.
 class TreeBuilder {
  public:
@@ -25,7 +39,7 @@ class TreeBuilder {
 
   Node parse(const std::string& text) {
     try {
-      auto documents = YAML::LoadAll(text);
+      auto documents = YAML::LoadAll(with_plain_blanks(text));
       std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
       if (documents.size() > 1) {
         throw InputError("{}: a second YAML document starts here. Remove the \"---\" before it.",

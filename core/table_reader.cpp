@@ -92,10 +92,15 @@ bool is_unit(std::string_view text) {
   });
 }
 
+bool is_blank(std::string_view cell) {
+  return without_brackets(cell).find_first_not_of('-') == std::string_view::npos;
+}
+
+/// Two units or more; or nothing but units and the marks of their absence.
 bool is_row_of_units(std::span<const std::string> cells) {
-  const auto units = std::ranges::count_if(
-      cells, [](const std::string& cell) { return is_unit(without_brackets(cell)); });
-  return units >= 2;
+  const auto unit = [](const std::string& cell) { return is_unit(without_brackets(cell)); };
+  const auto units = std::ranges::count_if(cells, unit);
+  return units >= 2 || units + std::ranges::count_if(cells, is_blank) == std::ssize(cells);
 }
 
 Heading parse_heading(const std::string& text) {
@@ -163,7 +168,7 @@ std::vector<Heading> parse_header(const Rows& rows) {
   for (const std::string& cell : rows[rows.size() - (has_units ? 2 : 1)]) {
     Heading& heading = headings.emplace_back(parse_heading(cell));
     const std::size_t i = headings.size() - 1;
-    if (has_units && i < rows.back().size() && !rows.back()[i].empty()) {
+    if (has_units && i < rows.back().size() && !is_blank(rows.back()[i])) {
       heading.unit = without_brackets(rows.back()[i]);
     }
   }
@@ -171,10 +176,10 @@ std::vector<Heading> parse_header(const Rows& rows) {
 }
 
 /// Whether "1,234" could as well be a whole number with its thousands grouped.
-bool might_be_grouped(std::string_view cell) {
+bool might_be_grouped(std::string_view cell, char mark) {
   const std::size_t first = cell.find_first_of("0123456789");
-  const std::size_t comma = cell.find(',');
-  return first < comma && comma - first <= 3 && cell[first] != '0' && cell.size() == comma + 4 &&
+  const std::size_t at = cell.find(mark);
+  return first < at && at - first <= 3 && cell[first] != '0' && cell.size() == at + 4 &&
          cell.find_first_of("eE") == std::string_view::npos;
 }
 
@@ -274,12 +279,7 @@ bool TableReader::next_row() {
     }
     return true;
   }
-  if (!doubtful_cell_.empty()) {
-    throw InputError(
-        "{}:{} may have a decimal comma or grouped thousands. Save the file with "
-        "decimal points and no grouping.",
-        source_, doubtful_cell_);
-  }
+  check_decimal_marks();
   return false;
 }
 
@@ -290,18 +290,24 @@ std::string_view TableReader::text(std::size_t column) const {
 void TableReader::note_decimal_mark(std::string_view cell) {
   const auto* mark = std::ranges::find_if(cell, [](char c) { return c == '.' || c == ','; });
   if (mark == cell.end()) return;
-  if (decimal_mark_ != 0 && decimal_mark_ != *mark) {
-    fail(
-        fmt::format("\"{}\": the file's numbers have both points and commas. Save it with one "
-                    "decimal mark and no grouping of thousands.",
-                    cell));
+  MarkUse& use = *mark == '.' ? points_ : commas_;
+  if (!might_be_grouped(cell, *mark)) {
+    use.decimal = true;
+  } else if (use.doubtful.empty()) {
+    use.doubtful = fmt::format("{}: \"{}\"", line_, cell);
   }
-  if (*mark == ',' && separator_ != ';' && might_be_grouped(cell)) {
-    if (decimal_mark_ == 0) doubtful_cell_ = fmt::format("{}: \"{}\"", line_, cell);
-  } else {
-    doubtful_cell_.clear();
-  }
-  decimal_mark_ = *mark;
+}
+
+void TableReader::check_decimal_marks() const {
+  const auto refuse = [&](const MarkUse& use) {
+    throw InputError(
+        "{}:{} may have a decimal mark or grouped thousands. Save the file with "
+        "decimal points and no grouping.",
+        source_, use.doubtful);
+  };
+  if (!points_.doubtful.empty() && (commas_.decimal || !commas_.doubtful.empty())) refuse(points_);
+  const bool commas_are_decimal = !points_.decimal && (commas_.decimal || separator_ == ';');
+  if (!commas_.doubtful.empty() && !commas_are_decimal) refuse(commas_);
 }
 
 std::optional<double> TableReader::number(std::size_t column) {

@@ -50,8 +50,15 @@ class TableReader {
   [[noreturn]] void fail(std::string_view message) const;
 
  private:
+  /// What the numbers so far have shown of the point or of the comma.
+  struct MarkUse {
+    bool decimal = false;  ///< It has been a decimal mark beyond doubt.
+    std::string doubtful;  ///< "line: cell" of the first number in which it might group thousands.
+  };
+
   void find_header();
   void note_decimal_mark(std::string_view cell);
+  void check_decimal_marks() const;
 
   std::string source_;
   std::string_view content_;
@@ -60,8 +67,8 @@ class TableReader {
   char separator_ = ',';
   std::vector<Heading> headings_;
   std::vector<std::string> cells_;
-  char decimal_mark_ = 0;      ///< Zero until a number has shown it.
-  std::string doubtful_cell_;  ///< "line: cell" while every comma so far might group thousands.
+  MarkUse points_;
+  MarkUse commas_;
 };
 
 }  // namespace fluxloop

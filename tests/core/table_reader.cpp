@@ -46,7 +46,7 @@ TEST(TableReader, AProbeWithoutANameIsCalledByItsRow) {
 TEST(TableReader, WhatCouldBeReadTwoWaysIsRefusedWithItsLine) {
   EXPECT_THAT(refusal("x_m\ty_m\tz_m\n1,234\t0\t0\n"),
               HasSubstr("probes.csv:2: \"1,234\" may have"));
-  EXPECT_THAT(refusal("x_m;y_m;z_m\n1.234;0;0\n0,5;0;0\n"), HasSubstr("probes.csv:3"));
+  EXPECT_THAT(refusal("x_m;y_m;z_m\n1.234;0;0\n0,5;0;0\n"), HasSubstr("probes.csv:2"));
   EXPECT_THAT(refusal("x_m,y_m,z_m\n1,2,3\n1,5,2,3\n"), HasSubstr("probes.csv:3: this row has 4"));
   EXPECT_THAT(refusal("x,y,z\n1,2,3\n"), HasSubstr("needs a unit"));
   EXPECT_THAT(refusal("x_m,y_m,z_m\n1,2,3\n1,nan,3\n"), HasSubstr("probes.csv:3: \"nan\""));
