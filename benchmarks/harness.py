@@ -43,7 +43,7 @@ class Result:
         target = "" if self.at_least is None else f">= {self.at_least:g}"
         target += "" if self.at_most is None else f"<= {self.at_most:g}"
         verdict = "" if self.met() else "MISSED"
-        return f"{self.what:<64}{self.value:>9.3g} {self.unit:<4}{target:<9}{verdict}"
+        return f"{self.what:<64}{self.value:>9.4g} {self.unit:<4}{target:<9}{verdict}"
 
 
 Benchmark = Callable[[Path], Iterable[Result]]

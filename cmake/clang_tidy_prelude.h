@@ -3,6 +3,8 @@
 #include <string>
 #undef _GLIBCXX20_CONSTEXPR
 #define _GLIBCXX20_CONSTEXPR
+#define __fill_a1 fill_bits  // <string> has declared this one as constexpr already.
 #include <vector>
+#undef __fill_a1
 #undef _GLIBCXX20_CONSTEXPR
 #define _GLIBCXX20_CONSTEXPR constexpr

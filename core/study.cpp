@@ -210,12 +210,16 @@ Survey Study::make_survey() const {
     survey.box = survey.box.clipped(domain);
     const Footprint footprint = problem.footprint(survey.finest_scale);
     if (footprint.bytes > survey.footprint.bytes) survey.footprint = footprint;
+    return footprint.unknowns;
   };
   measure(*base_.problem);
+  // With the largest meshes first, the ranks finish close together.
+  std::multimap<double, std::vector<std::size_t>, std::greater<>> by_size;
   for (auto& [shape, by_work] : groups) {
-    measure(*make_case(by_work.begin()->second.front()).problem);
-    for (auto& [key, cases] : by_work) survey.groups.push_back(std::move(cases));
+    const double unknowns = measure(*make_case(by_work.begin()->second.front()).problem);
+    for (auto& [key, cases] : by_work) by_size.emplace(unknowns, std::move(cases));
   }
+  for (auto& [unknowns, cases] : by_size) survey.groups.push_back(std::move(cases));
   return survey;
 }
 
