@@ -1,6 +1,8 @@
 add_executable(fluxloop
-  check.cpp example.cpp job.cpp main.cpp output_folder.cpp paraview.cpp run.cpp settings.cpp
-  solve.cpp sweep.cpp train.cpp training.cpp report/assessment.cpp report/report.cpp)
+  check.cpp example.cpp extrapolate.cpp extrapolation_input.cpp job.cpp results.cpp
+  main.cpp output_folder.cpp paraview.cpp run.cpp settings.cpp
+  solve.cpp sweep.cpp train.cpp training.cpp 
+  report/assessment.cpp report/page.cpp report/signature_report.cpp report/training_report.cpp)
 target_link_libraries(fluxloop PRIVATE
   fluxloop_declarations fluxloop_parameter_sweeps fluxloop_plugins
   CLI11::CLI11 nlohmann_json::nlohmann_json)
@@ -9,4 +11,4 @@ add_dependencies(fluxloop fluxloop_modules)
 find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED
   DOC "Chart.js 3 or 4, which every report embeds")
 configure_file(${CHART_JS} ${FLUXLOOP_SHARE}/report/chart.js COPYONLY)
-fluxloop_share(report report/report.html report/report.js)
+fluxloop_share(report report/page.html report/page.js report/signature.js report/training.js)

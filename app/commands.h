@@ -17,6 +17,11 @@ struct Arguments {
   std::filesystem::path out;
   std::filesystem::path model;
   std::filesystem::path dataset;
+  std::filesystem::path measured;
+  std::filesystem::path points;
+  std::string method = "bayesian";
+  std::string hull_box;
+  std::string background;
 };
 
 // Each command is collective, and throws the same error on every rank.
@@ -26,6 +31,7 @@ void solve_command(const World& world, const Arguments& arguments);
 void sweep_command(const World& world, const Arguments& arguments);
 void run_command(const World& world, const Arguments& arguments);
 void train_command(const World& world, const Arguments& arguments);
+void extrapolate_command(const World& world, const Arguments& arguments);
 void settings_command(const World& world, const Arguments& arguments);
 
 }  // namespace fluxloop

@@ -16,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string content_of(const fs::path& path) {
-  return InputFiles().text(path);
+  return InputFiles().bytes(path);
 }
 
 void copy_example(const fs::path& source, const fs::path& out) {

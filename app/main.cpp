@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <CLI/CLI.hpp>
 #include <cstdlib>
 #include <iostream>
@@ -24,6 +26,13 @@ void limit_threads() {
   }
 }
 
+/// Solvers free and allocate large arrays in turn. Keeping that memory spares the kernel from
+/// clearing it again, which ranks on one machine would otherwise queue for.
+void keep_freed_memory() {
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 512 << 20);
+}
+
 void define_commands(CLI::App& app, Arguments& arguments, Command& chosen) {
   const auto add = [&](const std::string& name, const std::string& description, Command command) {
     return app.add_subcommand(name, description)->callback([&arguments, &chosen, name, command] {
@@ -31,14 +40,17 @@ void define_commands(CLI::App& app, Arguments& arguments, Command& chosen) {
       chosen = command;
     });
   };
-  const auto with_study = [&](CLI::App* command) {
-    command->add_option("STUDY", arguments.study, "The study, a YAML file")->required();
+  const auto with_settings = [&](CLI::App* command) {
     command->add_option("--set", arguments.overrides, "Overrides a key; null removes it")
         ->type_name("dotted.key=VALUE")
         ->allow_extra_args(false);
     command->add_option("--out", arguments.out, "The folder for the results (default: out)")
         ->type_name("DIR");
     return command;
+  };
+  const auto with_study = [&](CLI::App* command) {
+    command->add_option("STUDY", arguments.study, "The study, a YAML file")->required();
+    return with_settings(command);
   };
   CLI::App* example =
       add("example", "List the examples, or copy one with its data", example_command);
@@ -56,6 +68,22 @@ void define_commands(CLI::App& app, Arguments& arguments, Command& chosen) {
       ->add_option("--dataset", arguments.dataset, "The dataset of an earlier sweep or run")
       ->type_name("FILE")
       ->required();
+  CLI::App* fit =
+      add("extrapolate", "Fit a measured signature, and predict it elsewhere", extrapolate_command);
+  fit->add_option("MEASURED", arguments.measured, "A table such as x_m,y_m,z_m,Bx_nT,By_nT,Bz_nT")
+      ->required();
+  fit->add_option("--at", arguments.points, "A table of the points to predict")
+      ->type_name("POINTS")
+      ->required();
+  fit->add_option("--method", arguments.method, "bayesian (the default), cnn, dipoles or mlp")
+      ->type_name("NAME");
+  fit->add_option("--hull-box", arguments.hull_box,
+                  "Holds the sources, in m; estimated if not given")
+      ->type_name("X0,X1,Y0,Y1,Z0,Z1");
+  fit->add_option("--background", arguments.background,
+                  "A uniform field to subtract, such as 3e4nT,8e3nT,4e4nT")
+      ->type_name("BX,BY,BZ");
+  with_settings(fit);
   add("settings", "Print the reference of a study's settings, in Markdown", settings_command);
 }
 
@@ -94,6 +122,7 @@ ExitStatus dispatch(const World& world, int argc, const char* const* argv) {
 
 int main(int argc, char** argv) try {
   fluxloop::limit_threads();
+  fluxloop::keep_freed_memory();
   const int status = fluxloop::dispatch(fluxloop::World(), argc, argv);
   std::cout.flush();
   fluxloop::stop_mpi();

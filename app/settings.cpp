@@ -1,57 +1,76 @@
 #include <algorithm>
 #include <set>
 
-#include "app/commands.h"
+#include "app/extrapolation_input.h"
 #include "core/error.h"
 #include "core/installation.h"
+#include "core/registry.h"
 #include "core/study.h"
-#include "core/text.h"
 
 namespace fluxloop {
 namespace {
 
-/// An example, and changes to it that bring the other forms of its settings into play.
-struct Tour {
-  std::string example;
-  std::vector<std::string> overrides;
-};
+using Rows = std::vector<ManualRow>;
 
-std::vector<ManualRow> collect_rows() {
-  const auto folder = share_folder() / "examples";
-  const std::vector<Tour> tours{
-      {"rail", {}},
-      {"rail", {"excitation.waveform={file: pulse.csv}", "materials.air={}", "probes=points.csv"}}};
-  std::vector<ManualRow> rows;
-  for (const Tour& tour : tours) {
-    Node document = load_document(folder / (tour.example + ".yaml"));
-    for (const std::string& assignment : tour.overrides) apply_override(document, assignment);
-    const InputFiles::Contents stand_ins{{"pulse.csv", "t_s,I_A\n0,0\n1,1\n"},
-                                         {"points.csv", "x_m,y_m,z_m\n0,0,0\n"}};
-    const Study study(std::move(document), InputFiles(stand_ins), &rows);
+/// Adds the rows of an example, with changes that bring other forms of its settings into play.
+void tour(Rows& rows, const std::string& example, const std::vector<std::string>& overrides = {}) {
+  Node document = load_document(share_folder() / "examples" / (example + ".yaml"));
+  for (const std::string& assignment : overrides) apply_override(document, assignment);
+  const InputFiles::Contents stand_ins{{"pulse.csv", "t_s,I_A\n0,0\n1,1\n"},
+                                       {"points.csv", "x_m,y_m,z_m\n0,0,0\n"}};
+  const Study study(std::move(document), InputFiles(stand_ins), &rows);
+}
+
+std::string top_key(const ManualRow& row) {
+  return row.key.substr(0, row.key.find('.'));
+}
+
+/// Each key once, with those of one section together.
+void print_table(std::string_view title, const Rows& rows) {
+  fmt::print("\n## {}\n\n| key | default | values | meaning |\n| --- | --- | --- | --- |\n", title);
+  std::set<std::string> shown;
+  for (const ManualRow& first : rows) {
+    for (const ManualRow& row : rows) {
+      if (top_key(row) != top_key(first) || !shown.insert(row.key).second) continue;
+      fmt::print("| `{}` | {} | {} | {} |\n", row.key, row.fallback, row.allowed, row.doc);
+    }
   }
-  return rows;
+}
+
+void print_manual() {
+  Rows eddy;
+  tour(eddy, "rail");
+  tour(eddy, "rail",
+       {"excitation.waveform={file: pulse.csv}", "materials.air={}", "probes=points.csv"});
+  Rows steel;
+  tour(steel, "ship");
+  tour(steel, "hull");
+  const std::set<std::string> own{"mesh", "materials", "excitation", "time", "solver"};
+  const auto is_common = [&](const ManualRow& row) { return !own.contains(top_key(row)); };
+  Rows common;
+  std::ranges::copy_if(eddy, std::back_inserter(common), is_common);
+  std::erase_if(eddy, is_common);
+  std::erase_if(steel, is_common);
+
+  Rows fits;
+  for (const std::string& method : registered_names<SignatureMethod>()) {
+    Reading reading{.manual = &fits};
+    FitRequest request;
+    Section::read({}, reading, [&](Section& top) { read_fit_settings(top, method, request); });
+  }
+  fmt::print(
+      "# Settings\n\n`fluxloop settings` prints this page. A bare number is SI, and a unit may "
+      "follow it.\n[Studies](studies.md) explains the syntax, the units and `--set`.\n");
+  print_table("Every study", common);
+  print_table("eddy_current", eddy);
+  print_table("magnetostatic", steel);
+  print_table("extrapolate", fits);
 }
 
 }  // namespace
 
 void settings_command(const World& world, const Arguments& /*arguments*/) {
-  world.on_first_rank([] {
-    std::vector<ManualRow> rows = collect_rows();
-    fmt::print(
-        "# Settings\n\n`fluxloop settings` prints this page. A bare number is SI, and a unit may "
-        "follow it.\n[Studies](studies.md) explains the syntax, the units and `--set`.\n");
-    const auto top_key = [](const ManualRow& row) { return split(row.key, '.').front(); };
-    std::set<std::string> shown;
-    for (const ManualRow& first : rows) {
-      if (shown.contains(first.key)) continue;
-      fmt::print("\n## {}\n\n| key | default | values | meaning |\n| --- | --- | --- | --- |\n",
-                 top_key(first));
-      for (const ManualRow& row : rows) {
-        if (top_key(row) != top_key(first) || !shown.insert(row.key).second) continue;
-        fmt::print("| `{}` | {} | {} | {} |\n", row.key, row.fallback, row.allowed, row.doc);
-      }
-    }
-  });
+  world.on_first_rank(print_manual);
 }
 
 }  // namespace fluxloop

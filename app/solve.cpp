@@ -88,6 +88,8 @@ void solve_base_case(Job& job, const fs::path& model_path) {
     tell(fmt::format("{} answered, and expects a relative error of {:.2g}", verdict.answered_by,
                      *verdict.error_estimate));
   }
+  if (verdict.measured)
+    tell("it is a fit to a measurement: the study's mesh, materials and field played no part");
   if (!verdict.hand_over.empty()) {
     job.summary()["hand_over"] = verdict.hand_over;
     tell(fmt::format("{}. The solver answered.", verdict.hand_over));

@@ -1,6 +1,6 @@
 #include "app/training.h"
 
-#include "app/report/report.h"
+#include "app/report/training_report.h"
 #include "core/error.h"
 #include "core/model_file.h"
 #include "plugins/modules.h"
@@ -44,7 +44,7 @@ void Training::consume(std::size_t index, const Snapshots& snapshots) {
 
 void Training::finish(const Dataset& dataset) {
   const Study& study = job_->study();
-  std::filesystem::create_directory(job_->staged("models"));
+
   std::vector<TestedModel> tested;
   for (Pupil& pupil : pupils_) {
     const std::string& name = pupil.settings->name;
@@ -52,7 +52,8 @@ void Training::finish(const Dataset& dataset) {
     Progress progress("training " + name);
     LearningCurve curve = pupil.trainer->finish([&](double share) { progress.update(share); });
     const auto path = job_->staged(fmt::format("models/{}.h5", name));
-    save_model(path, study, *pupil.settings, *pupil.trainer);
+    save_model(path, name, pupil.settings->method, study.resolved(), Scope(study),
+               [&](const hdf5::Object& group) { pupil.trainer->save(group); });
     pupil.trainer.reset();
     const double seconds = pupil.seconds + watch.seconds();
 
@@ -69,7 +70,8 @@ void Training::finish(const Dataset& dataset) {
                      100 * result.worst_probe_error));
     tested.push_back({name, std::move(curve), std::move(result)});
   }
-  write_report(job_->staged("report.html"), study, job_->summary(), dataset.section(), tested);
+  write_training_report(job_->staged("report.html"), study, job_->summary(), dataset.section(),
+                        tested);
 }
 
 }  // namespace fluxloop

@@ -166,7 +166,8 @@ const Node* Node::find(std::string_view name) const {
 }
 
 Node load_document(const std::filesystem::path& path) {
-  return parse_document(read_text(path, max_bytes), path.string(), path.parent_path());
+  return parse_document(std::string(as_text(read_file(path, max_bytes), path)), path.string(),
+                        path.parent_path());
 }
 
 Node parse_document(const std::string& text, const std::string& source,

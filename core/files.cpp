@@ -22,7 +22,7 @@ void require_readable(const std::filesystem::path& path) {
   }
 }
 
-std::string read_text(const std::filesystem::path& path, std::uintmax_t size_limit) {
+std::string read_file(const std::filesystem::path& path, std::uintmax_t size_limit) {
   require_readable(path);
   const std::uintmax_t size = std::filesystem::file_size(path);
   if (size > size_limit) {
@@ -34,12 +34,15 @@ std::string read_text(const std::filesystem::path& path, std::uintmax_t size_lim
            .read(text.data(), static_cast<std::streamsize>(size))) {
     throw InputError("{}: cannot read the whole file.", path.string());
   }
-  if (text.find('\0') != std::string::npos) {
+  return text;
+}
+
+std::string_view as_text(std::string_view bytes, const std::filesystem::path& path) {
+  if (bytes.find('\0') != std::string::npos) {
     throw InputError("{}: this is a binary or UTF-16 file. Save it as plain UTF-8 text.",
                      path.string());
   }
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  return text;
+  return bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0);
 }
 
 void write_file(const std::filesystem::path& path, std::string_view content) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -48,8 +49,19 @@ class Geometry {
 
   /// A random point within the material or, half of the time, about `spread` from an interface.
   [[nodiscard]] virtual Point draw_near_material(Random& random, double spread) const = 0;
-  /// Appends signed distances to the surfaces across which the fields change quickly.
-  virtual void interface_distances(const Point& folded, std::vector<double>& distances) const = 0;
+  /// Why the fields cannot be given at a point of the domain, if they cannot.
+  [[nodiscard]] virtual std::optional<std::string> objection(const Point& /*point*/) const {
+    return std::nullopt;
+  }
+  /// Whether snapshots are taken at such a point, so that surrogates can learn its field.
+  [[nodiscard]] virtual bool is_sampled(const Point& /*point*/) const { return true; }
+
+  /// Appends smooth functions of a point, of order one, in which the fields are easy to learn.
+  /// `length` is the distance over which they change at an interface.
+  virtual void add_features(const Point& folded, double length,
+                            std::vector<float>& features) const = 0;
+  /// Roughly how the fields weaken with the distance from the device.
+  [[nodiscard]] virtual double falloff(const Point& /*point*/) const { return 1; }
 };
 
 }  // namespace fluxloop

@@ -175,6 +175,20 @@ std::vector<double> Object::read(const std::string& path, std::size_t count) con
   return values;
 }
 
+void Object::write_bytes(const std::string& path, std::string_view bytes) const {
+  const Object array = make_array(path, {bytes.size()}, H5T_STD_U8LE, true);
+  check(H5Dwrite(*array.id_, H5T_NATIVE_UCHAR, H5S_ALL, H5S_ALL, H5P_DEFAULT, bytes.data()));
+}
+
+std::string Object::read_bytes(const std::string& path) const {
+  const Object array = child(path);
+  const std::size_t count = element_count(array.shape());
+  if (count > sizeof(double) * max_whole_array) fail();
+  std::string bytes(count, '\0');
+  check(H5Dread(*array.id_, H5T_NATIVE_UCHAR, H5S_ALL, H5S_ALL, H5P_DEFAULT, bytes.data()));
+  return bytes;
+}
+
 void Object::write_box(const std::string& path, const Box& box) const {
   write(path, std::array{box.low[0], box.low[1], box.low[2], box.high[0], box.high[1], box.high[2]},
         {2, 3});

@@ -36,6 +36,8 @@ class Object {
              Type type = Type::float64) const;
   void write(const std::string& path, std::span<const double> values) const;
   void write(const std::string& path, std::span<const std::string> texts) const;
+  void write_bytes(const std::string& path, std::string_view bytes) const;
+  [[nodiscard]] std::string read_bytes(const std::string& path) const;
   void write_box(const std::string& path, const Box& box) const;
   [[nodiscard]] Box read_box(const std::string& path) const;
   [[nodiscard]] std::vector<double> read(const std::string& path) const;

@@ -1,5 +1,8 @@
 #include "core/input_files.h"
 
+#include <fmt/core.h>
+#include <zlib.h>
+
 #include "core/files.h"
 
 namespace fluxloop {
@@ -23,9 +26,21 @@ bool InputFiles::exists(const std::filesystem::path& path) {
   return contents_.contains(full_path(path)) || std::filesystem::is_regular_file(path, ignored);
 }
 
-const std::string& InputFiles::text(const std::filesystem::path& path) {
+std::string_view InputFiles::text(const std::filesystem::path& path) {
+  return as_text(bytes(path), path);
+}
+
+std::string InputFiles::fingerprint(const std::filesystem::path& path) {
+  return *get<std::string>("fingerprint\n" + path.string(), [&] {
+    const std::string& all = bytes(path);
+    return fmt::format("a file of {} bytes with CRC {:08x}", all.size(),
+                       crc32_z(0, reinterpret_cast<const Bytef*>(all.data()), all.size()));
+  });
+}
+
+const std::string& InputFiles::bytes(const std::filesystem::path& path) {
   const std::string& full = full_path(path);
-  if (!contents_.contains(full)) contents_.emplace(full, read_text(path, max_bytes));
+  if (!contents_.contains(full)) contents_.emplace(full, read_file(path, max_bytes));
   return contents_[full];
 }
 

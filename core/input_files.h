@@ -21,8 +21,11 @@ class InputFiles {
 
   [[nodiscard]] bool exists(const std::filesystem::path& path);
   [[nodiscard]] const std::string& full_path(const std::filesystem::path& path);
-  /// Throws InputError if the file cannot be read as text.
-  [[nodiscard]] const std::string& text(const std::filesystem::path& path);
+  /// These throw InputError if the file cannot be read so.
+  [[nodiscard]] const std::string& bytes(const std::filesystem::path& path);
+  [[nodiscard]] std::string_view text(const std::filesystem::path& path);
+  /// A few words that tell one content from another.
+  [[nodiscard]] std::string fingerprint(const std::filesystem::path& path);
   [[nodiscard]] const Contents& contents() const { return contents_; }
 
   /// Something derived from the files, made on first use of its key.

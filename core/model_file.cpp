@@ -15,14 +15,16 @@ ModelFile::ModelFile(const std::filesystem::path& path)
       scope(file.child("scope")),
       content(file.child("content")) {}
 
-void save_model(const std::filesystem::path& path, const Study& study,
-                const SurrogateSettings& surrogate, const Trainer& trainer) {
+void save_model(const std::filesystem::path& path, const std::string& name,
+                const std::string& method, const std::string& study, const Scope& scope,
+                const std::function<void(const hdf5::Object&)>& write_content) {
+  std::filesystem::create_directories(path.parent_path());
   const auto file = hdf5::Object::create(path, format, format_version);
-  file.set("name", surrogate.name);
-  file.set("method", surrogate.method);
-  file.set("study", study.resolved());
-  Scope(study).save(file.add_group("scope"));
-  trainer.save(file.add_group("content"));
+  file.set("name", name);
+  file.set("method", method);
+  file.set("study", study);
+  scope.save(file.add_group("scope"));
+  write_content(file.add_group("content"));
   file.flush();
 }
 

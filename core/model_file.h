@@ -7,7 +7,6 @@
 
 #include "core/hdf5.h"
 #include "core/scope.h"
-#include "core/trainer.h"
 
 namespace fluxloop {
 
@@ -23,8 +22,10 @@ struct ModelFile {
   hdf5::Object content;  ///< What the method's trainer saved.
 };
 
-void save_model(const std::filesystem::path& path, const Study& study,
-                const SurrogateSettings& surrogate, const Trainer& trainer);
+/// `write_content` fills the method's own group.
+void save_model(const std::filesystem::path& path, const std::string& name,
+                const std::string& method, const std::string& study, const Scope& scope,
+                const std::function<void(const hdf5::Object&)>& write_content);
 
 /// Registered by a method's module under the method's name.
 struct SurrogateFactory {

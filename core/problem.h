@@ -56,6 +56,13 @@ class Problem {
   /// Equal for cases of one geometry that share the solver's costly work.
   [[nodiscard]] virtual std::vector<double> work_key() const = 0;
 
+  /// Given a case's numeric settings of materials and geometry, those that the field depends on as
+  /// a function of the geometry's features. A physics with a similarity law needs fewer.
+  [[nodiscard]] virtual std::vector<Setting> similarity_parameters(
+      std::vector<Setting> settings) const {
+    return settings;
+  }
+
   /// Signals, as [frame][signal], of which the field at any point is close to a fixed combination,
   /// whatever the sources' strength. A transient problem delays its source by each time constant.
   [[nodiscard]] virtual std::vector<double> source_signals(

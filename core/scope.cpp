@@ -44,7 +44,17 @@ Scope::Scope(const Study& study) : box_(study.survey().box) {
   if (const Waveform* waveform = first.problem->waveform()) waveform_ = *waveform;
 }
 
-Scope::Scope(const hdf5::Object& group) : times_(group.read("time_s")) {
+Scope Scope::of_measurement(const std::string& physics) {
+  Scope scope;
+  scope.measured_ = true;
+  scope.ranges_ = {{.key = "physics", .text = physics}};
+  scope.box_ = Box{}.padded(1e9);
+  scope.times_ = {0};
+  return scope;
+}
+
+Scope::Scope(const hdf5::Object& group)
+    : measured_(group.integer("measured") != 0), times_(group.read("time_s")) {
   const auto keys = group.read_texts("settings/key");
   const auto units = group.read_texts("settings/unit");
   const auto texts = group.read_texts("settings/text");
@@ -73,6 +83,7 @@ void Scope::save(const hdf5::Object& group) const {
     texts.push_back(range.text);
     bounds.insert(bounds.end(), {range.low, range.high});
   }
+  group.set("measured", measured_ ? 1 : 0);
   group.write("settings/key", keys);
   group.write("settings/unit", units);
   group.write("settings/text", texts);
@@ -102,7 +113,8 @@ std::optional<std::string> Scope::objection_to_settings(const Case& job) const {
                        with_unit(range.low, ""), high);
   }
   for (const Setting& setting : job.settings) {
-    if (shapes_fields(setting) && std::ranges::count(ranges_, setting.key, &Range::key) == 0) {
+    if (!measured_ && shapes_fields(setting) &&
+        std::ranges::count(ranges_, setting.key, &Range::key) == 0) {
       return fmt::format("the study also sets {}", setting.key);
     }
   }
@@ -124,6 +136,10 @@ std::optional<std::string> Scope::objection(const Case& job, std::span<const Poi
     return "the waveform is another";
   }
   for (const Point& point : points) {
+    if (!measured_ && !job.problem->geometry().is_sampled(point)) {
+      return fmt::format("the point {} is nearer to the device than any that was sampled",
+                         describe(point));
+    }
     if (!box_.contains(point)) {
       return fmt::format("the point {} lies outside the region {}", describe(point),
                          describe(box_));

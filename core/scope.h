@@ -18,6 +18,10 @@ class Scope {
   /// Reads what `save` wrote.
   explicit Scope(const hdf5::Object& group);
 
+  /// Of a fit to a measurement: any case of the physics, whose settings play no part.
+  [[nodiscard]] static Scope of_measurement(const std::string& physics);
+
+  [[nodiscard]] bool is_measured() const { return measured_; }
   void save(const hdf5::Object& group) const;
 
   /// Why B at these points of this case lies outside the scope; nothing if it lies within.
@@ -27,6 +31,8 @@ class Scope {
   [[nodiscard]] const Box& box() const { return box_; }
 
  private:
+  Scope() = default;
+
   /// A setting that is either a number within a range or one fixed text.
   struct Range {
     std::string key;
@@ -38,6 +44,7 @@ class Scope {
 
   [[nodiscard]] std::optional<std::string> objection_to_settings(const Case& job) const;
 
+  bool measured_ = false;
   std::vector<Range> ranges_;
   Box box_;
   std::vector<double> times_;

@@ -85,6 +85,11 @@ void Section::fail(const std::string& key, std::string_view message) const {
   throw InputError("{}: {}", where(key), message);
 }
 
+void Section::depend_on(const std::string& key, const std::filesystem::path& file) {
+  reading_->settings.push_back(
+      {.key = prefix_ + key, .role = role_, .text = files().fingerprint(file)});
+}
+
 void Section::skip(const std::string& key) {
   declared_.push_back(key);
 }

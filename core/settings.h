@@ -87,6 +87,8 @@ class Section {
   void named_section(const std::string& name, Role role, const Body& body);
   /// As `add`, for a key that is the user's own name.
   void add_named(const std::string& name, Vector3& value, const Rule& rule);
+  /// Counts a file's content among the case's settings, so that a model is tied to it.
+  void depend_on(const std::string& key, const std::filesystem::path& file);
   /// Lets a key pass that is read elsewhere.
   void skip(const std::string& key);
   /// Gives the settings that follow another role.

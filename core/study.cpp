@@ -37,6 +37,10 @@ Case read_case(Section& top, const Reading& reading) {
   const Box domain = result.problem->geometry().domain();
   const Probes& probes = *result.probes;
   for (std::size_t i = 0; i < probes.points.size(); ++i) {
+    if (const auto objection = result.problem->geometry().objection(probes.points[i])) {
+      top.fail("probes." + probes.names[i],
+               fmt::format("{} {}. Move the probe.", describe(probes.points[i]), *objection));
+    }
     if (domain.contains(probes.points[i])) continue;
     top.fail("probes." + probes.names[i],
              fmt::format("{} lies outside the domain, {}. Move the probe; a bare number is in m.",

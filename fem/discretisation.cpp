@@ -13,8 +13,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/gemm.h"
-
 namespace fluxloop {
 namespace {
 
@@ -106,29 +104,6 @@ CellQuadrature Discretisation::quadrature(std::span<const std::size_t> cells) co
     }
   }
   return result;
-}
-
-std::vector<double> CellQuadrature::laplace_matrices() const {
-  std::vector<double> matrices(cells * nodes * nodes);
-  std::vector<double> scaled(gradients.size());
-  for (std::size_t cell = 0; cell < cells; ++cell) {
-    for (std::size_t point = 0; point < points; ++point) {
-      const double root = std::sqrt(weights[cell * points + point]);
-      const double* inverse = &inverse_jacobians[9 * (cell * points + point)];
-      const double* reference = &gradients[3 * point * nodes];
-      for (std::size_t axis = 0; axis < 3; ++axis) {
-        const Vector3 row{root * inverse[axis], root * inverse[3 + axis], root * inverse[6 + axis]};
-        for (std::size_t node = 0; node < nodes; ++node) {
-          scaled[(3 * point + axis) * nodes + node] = row[0] * reference[node] +
-                                                      row[1] * reference[nodes + node] +
-                                                      row[2] * reference[2 * nodes + node];
-        }
-      }
-    }
-    const MatrixView all{scaled.data(), 3 * points, nodes};
-    multiply(all.t(), all, MatrixView{&matrices[cell * nodes * nodes], nodes, nodes});
-  }
-  return matrices;
 }
 
 std::vector<std::size_t> Discretisation::boundary_nodes(const Box& box) const {

@@ -6,23 +6,9 @@
 #include <vector>
 
 #include "core/grid_space.h"
+#include "fem/cell_quadrature.h"
 
 namespace fluxloop {
-
-/// What it takes to integrate over some cells, at the points of a Gauss rule.
-struct CellQuadrature {
-  std::size_t cells = 0;
-  std::size_t points = 0;                 ///< In one cell.
-  std::size_t nodes = 0;                  ///< In one cell.
-  std::vector<std::size_t> node_numbers;  ///< [cell][node]
-  std::vector<double> values;             ///< Of the shape functions: [point][node].
-  std::vector<double> gradients;          ///< On the reference cell: [point][direction][node].
-  std::vector<double> weights;            ///< With the Jacobian's determinant: [cell][point].
-  std::vector<double> inverse_jacobians;  ///< [cell][point][reference direction][direction]
-
-  /// The integrals of grad(u) . grad(v), as [cell][node][node].
-  [[nodiscard]] std::vector<double> laplace_matrices() const;
-};
 
 /// For each axis, whether a field is zero on the grid's lower and upper face.
 using FixedFaces = std::array<std::array<bool, 2>, 3>;

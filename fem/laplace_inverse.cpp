@@ -30,8 +30,8 @@ class FactorisedLaplacian final : public LaplaceInverse {
     const CellQuadrature quadrature = grid.quadrature(cells);
     std::vector<int> cell_unknowns;
     for (const std::size_t node : quadrature.node_numbers) cell_unknowns.push_back(unknowns_[node]);
-    matrix_ =
-        std::make_unique<SparseCholesky>(count_, cell_unknowns, quadrature.laplace_matrices());
+    matrix_ = std::make_unique<SparseCholesky>(
+        count_, std::array{CellBlock{cell_unknowns, quadrature.laplace_matrices()}});
     matrix_->factorise(std::vector<double>(cells.size(), 1));
   }
 

@@ -49,16 +49,12 @@ struct SparseCholesky::Objects {
   }
 };
 
-SparseCholesky::SparseCholesky(std::size_t size, std::span<const int> cell_unknowns,
-                               std::span<const double> cell_matrices)
+SparseCholesky::SparseCholesky(std::size_t size, std::span<const CellBlock> blocks)
     : petsc_(std::make_unique<Objects>()) {
   start_petsc();
-  const std::size_t per_cell = cell_matrices.size() / cell_unknowns.size();
   std::vector<PetscInt> rows;
   std::vector<PetscInt> columns;
-  const double* entry = cell_matrices.data();
-  for (std::size_t start = 0; start < cell_unknowns.size(); start += per_cell) {
-    const auto unknowns = cell_unknowns.subspan(start, per_cell);
+  const auto add_cell = [&](std::span<const int> unknowns, const double* entry) {
     const std::size_t before = entries_.size();
     for (const int row : unknowns) {
       for (const int column : unknowns) {
@@ -72,6 +68,12 @@ SparseCholesky::SparseCholesky(std::size_t size, std::span<const int> cell_unkno
       }
     }
     cell_sizes_.push_back(entries_.size() - before);
+  };
+  for (const CellBlock& block : blocks) {
+    const std::size_t nodes = block.matrices.size() / block.unknowns.size();
+    for (std::size_t start = 0; start < block.unknowns.size(); start += nodes) {
+      add_cell(std::span(block.unknowns).subspan(start, nodes), &block.matrices[start * nodes]);
+    }
   }
   const auto n = static_cast<PetscInt>(size);
   check(MatCreate(PETSC_COMM_SELF, &petsc_->matrix));

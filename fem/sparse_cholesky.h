@@ -6,19 +6,22 @@
 
 namespace fluxloop {
 
+/// Cells of one kind.
+struct CellBlock {
+  std::vector<int> unknowns;         ///< [cell][node]; negative where the value is fixed at zero.
+  std::span<const double> matrices;  ///< [cell][node][node]
+};
+
 /// A positive definite matrix that is a weighted sum of dense cell matrices, assembled and
 /// factorised by PETSc. The pattern is analysed once, however often the weights change.
 class SparseCholesky {
  public:
-  /// `cell_unknowns` is [cell][node], negative where the value is fixed at zero, and
-  /// `cell_matrices` is [cell][node][node].
-  SparseCholesky(std::size_t size, std::span<const int> cell_unknowns,
-                 std::span<const double> cell_matrices);
+  SparseCholesky(std::size_t size, std::span<const CellBlock> blocks);
   ~SparseCholesky();
   SparseCholesky(const SparseCholesky&) = delete;
   SparseCholesky& operator=(const SparseCholesky&) = delete;
 
-  /// Multiplies each cell's matrix by its factor.
+  /// Multiplies each cell's matrix by its factor. The factors run through all the blocks.
   void factorise(std::span<const double> cell_factors);
   [[nodiscard]] std::vector<double> solve(std::span<const double> load) const;
 

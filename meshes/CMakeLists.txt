@@ -1,3 +1,9 @@
 fluxloop_declarations(meshes
-  SOURCES blocks.cpp graded_grid.cpp rail.cpp
+  SOURCES
+    blocks.cpp graded_grid.cpp hull.cpp mesh.cpp msh_file.cpp rail.cpp steel.cpp topology.cpp
   PUBLIC fluxloop_core)
+
+if(FLUXLOOP_FEM)
+  fluxloop_library(air_mesher SOURCES air_mesher.cpp PUBLIC fluxloop_meshes PRIVATE ${GMSH_LIBRARY})
+  target_include_directories(fluxloop_air_mesher SYSTEM PRIVATE ${GMSH_INCLUDE_DIR})
+endif()

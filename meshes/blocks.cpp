@@ -7,19 +7,22 @@ namespace fluxloop {
 namespace {
 
 double signed_distance(const Box& box, const Point& point) {
-  double outside = 0;
-  double inside = -std::numeric_limits<double>::infinity();
+  double beyond = -std::numeric_limits<double>::infinity();
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    const double beyond = std::max(box.low[axis] - point[axis], point[axis] - box.high[axis]);
-    if (beyond > 0) outside += beyond * beyond;
-    inside = std::max(inside, beyond);
+    beyond = std::max({beyond, box.low[axis] - point[axis], point[axis] - box.high[axis]});
   }
-  return inside > 0 ? std::sqrt(outside) : inside;
+  return beyond > 0 ? box.distance(point) : beyond;
 }
 
 }  // namespace
 
 BlockGeometry::BlockGeometry(BlockLayout layout) : layout_(std::move(layout)) {
+  Box device = layout_.blocks.front().box;
+  for (const auto& block : layout_.blocks) device = device.joined(block.box);
+  device = unfolded(device);
+  surroundings_ =
+      device.padded(device.size(device.axes_by_size()[1]) / 3).clipped(unfolded(layout_.air));
+
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const double slack = 1e-12 * layout_.air.size(axis);
     std::vector<double> known{layout_.air.low[axis], layout_.air.high[axis]};
@@ -39,15 +42,6 @@ Box BlockGeometry::unfolded(Box box) const {
     if (layout_.mirrors[axis] != Mirror::none) box.low[axis] = -box.high[axis];
   }
   return box;
-}
-
-Box BlockGeometry::surroundings() const {
-  Box device = layout_.blocks.front().box;
-  for (const auto& block : layout_.blocks) device = device.joined(block.box);
-  device = unfolded(device);
-  std::array sizes{device.size(0), device.size(1), device.size(2)};
-  std::ranges::sort(sizes);
-  return device.padded(sizes[1] / 3).clipped(domain());
 }
 
 int BlockGeometry::region_at(const Point& point) const {
@@ -73,9 +67,21 @@ Point BlockGeometry::draw_near_material(Random& random, double spread) const {
   return point;
 }
 
-void BlockGeometry::interface_distances(const Point& folded, std::vector<double>& distances) const {
+void BlockGeometry::add_features(const Point& folded, double length,
+                                 std::vector<float>& features) const {
+  // B has a kink at each interface and decays away from it, which these two shapes offer
+  // ready-made.
+  const auto add_distance = [&](double distance) {
+    const auto depth = static_cast<float>(distance / length);
+    const float decay = std::exp(-std::min(std::abs(depth), 20.0F));
+    features.push_back(std::copysign((1 - decay * decay) / (1 + decay * decay), depth));
+    features.push_back(decay);
+  };
+  const Box reach = surroundings_.clipped(layout_.air);
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    for (const double face : faces_[axis]) distances.push_back(folded[axis] - face);
+    features.push_back(std::asinh(
+        static_cast<float>(3 * (folded[axis] - reach.centre()[axis]) / reach.size(axis))));
+    for (const double face : faces_[axis]) add_distance(folded[axis] - face);
   }
   for (const auto& block : layout_.blocks) {
     Box box = block.box;
@@ -83,7 +89,7 @@ void BlockGeometry::interface_distances(const Point& folded, std::vector<double>
     for (std::size_t axis = 0; axis < 3; ++axis) {
       if (box.low[axis] == layout_.air.low[axis]) box.low[axis] -= layout_.air.size(axis);
     }
-    distances.push_back(signed_distance(box, folded));
+    add_distance(signed_distance(box, folded));
   }
 }
 

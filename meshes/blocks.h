@@ -35,18 +35,20 @@ class BlockGeometry final : public Geometry {
   [[nodiscard]] const std::vector<double>& faces(std::size_t axis) const { return faces_[axis]; }
 
   [[nodiscard]] Box domain() const override { return unfolded(layout_.air); }
-  [[nodiscard]] Box surroundings() const override;
+  [[nodiscard]] Box surroundings() const override { return surroundings_; }
   [[nodiscard]] Mirrors mirrors() const override { return layout_.mirrors; }
   [[nodiscard]] std::vector<std::string> regions() const override { return layout_.regions; }
   [[nodiscard]] int region_at(const Point& point) const override;
   [[nodiscard]] Point draw_near_material(Random& random, double spread) const override;
-  void interface_distances(const Point& folded, std::vector<double>& distances) const override;
+  void add_features(const Point& folded, double length,
+                    std::vector<float>& features) const override;
 
  private:
   [[nodiscard]] Box unfolded(Box box) const;
 
   BlockLayout layout_;
   std::array<std::vector<double>, 3> faces_;
+  Box surroundings_;
 };
 
 /// Registered under the name that `mesh.builtin` takes.

@@ -101,6 +101,19 @@ void World::together(const std::function<void()>& work) const {
   throw RunError("{}", fault->substr(1));
 }
 
+std::vector<double> World::spread(
+    std::size_t count, std::size_t size,
+    const std::function<void(std::size_t, std::span<double>)>& work) const {
+  std::vector<double> out(size);
+  together([&] {
+    for (std::size_t i = rank_; i < count; i += size_) work(i, out);
+  });
+  if (size_ > 1)
+    MPI_Allreduce(MPI_IN_PLACE, out.data(), static_cast<int>(size), MPI_DOUBLE, MPI_SUM,
+                  MPI_COMM_WORLD);
+  return out;
+}
+
 void World::on_first_rank(const std::function<void()>& work) const {
   together([&] {
     if (rank_ == 0) work();

@@ -2,8 +2,10 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace fluxloop {
 
@@ -35,6 +37,11 @@ class World {
   /// Runs `work` on every rank. If it throws on any, the error of the lowest such rank is thrown on
   /// all, as an InputError or a RunError. Collective.
   void together(const std::function<void()>& work) const;
+  /// Shares out `work(i, out)` for each i below `count`, and returns the sum of the ranks' `out`,
+  /// each of which starts as `size` zeros. Collective.
+  [[nodiscard]] std::vector<double> spread(
+      std::size_t count, std::size_t size,
+      const std::function<void(std::size_t, std::span<double>)>& work) const;
   /// As `together`, for work that rank 0 alone does.
   void on_first_rank(const std::function<void()>& work) const;
 

@@ -37,7 +37,7 @@ void write_description(const hdf5::Object& file, const Study& study, const Recor
   const hdf5::Object inputs = file.add_group("inputs");
   std::vector<std::string> paths;
   for (const auto& [path, text] : study.files().contents()) {
-    inputs.write(std::to_string(paths.size()), {&text, 1});
+    inputs.write_bytes(std::to_string(paths.size()), text);
     paths.push_back(path);
   }
   inputs.write("path", paths);
@@ -132,8 +132,7 @@ Dataset::Dataset(const std::filesystem::path& path)
 Study Dataset::study_for(const Study& asked) const {
   InputFiles::Contents contents;
   for (const std::string& path : file_.read_texts("inputs/path")) {
-    const auto text = file_.read_texts(fmt::format("inputs/{}", contents.size()));
-    contents[path] = join(text, "");
+    contents.emplace(path, file_.read_bytes(fmt::format("inputs/{}", contents.size())));
   }
   Node document = parse_document(file_.text("study"), source_, {});
   const Node wishes = parse_document(asked.resolved(), asked.source(), {});

@@ -25,7 +25,11 @@ std::vector<double> spread(const Box& box, std::size_t axis, double count) {
   return coordinates;
 }
 
-GridAxes middle_plane(const Box& box) {
+/// A plane of constant z through the middle probe, or else through the middle of the box.
+GridAxes middle_plane(Box box, std::vector<Point> probes) {
+  std::erase_if(probes, [&](const Point& probe) { return !box.contains(probe); });
+  std::ranges::sort(probes, {}, [](const Point& probe) { return probe[2]; });
+  if (!probes.empty()) box.low[2] = box.high[2] = probes[probes.size() / 2][2];
   const double along =
       std::round(std::sqrt(section_points * std::clamp(box.size(0) / box.size(1), 0.1, 10.0)));
   return {spread(box, 0, along), spread(box, 1, std::round(section_points / along)),
@@ -94,7 +98,7 @@ Recorder::Recorder(const Study& study)
     arrays_.push_back({"samples/position_m", {frames, points, 3}, "frame,point,component"});
     arrays_.push_back({"samples/region", {frames, points}, "frame,point", Type::int32});
     declare_fields("samples", {frames, points}, "frame,point", Type::float32);
-    section_ = middle_plane(survey.box);
+    section_ = middle_plane(survey.box, study.base().probes->points);
     const std::size_t nx = section_[0].size();
     const std::size_t ny = section_[1].size();
     arrays_.push_back({"section/frame", {}, "", Type::int32});
@@ -165,7 +169,14 @@ std::vector<Site> Recorder::draw_sites(std::size_t index, const Problem& problem
         return problem.geometry().draw_near_material(random, survey.finest_scale);
       };
       Point point = random.uniform() < even_share ? random.in(survey.box) : near_material();
-      if (!survey.box.contains(point)) point = random.in(survey.box);
+      for (int tries = 0; !survey.box.contains(point) || !problem.geometry().is_sampled(point);
+           ++tries) {
+        if (tries == 10'000)
+          throw InputError(
+              "{}: dataset.box: it lies too close to the device to be sampled. Enlarge it.",
+              study_->source());
+        point = random.in(survey.box);
+      }
       sites.push_back({point, frame});
     }
   }

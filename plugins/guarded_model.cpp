@@ -16,20 +16,23 @@ std::unique_ptr<Solution> GuardedModel::solve(const Case& job) {
     reason = fmt::format("{} gives B alone, and output.probe_fields asks for more", name_);
   } else {
     auto solution = surrogate_->solve(job);
+    const Box box = scope_.is_measured() ? job.problem->geometry().surroundings() : scope_.box();
     // Without probes the answer is the field in the region, for which some of its points stand.
     std::vector<Point> points = job.probes->points;
-    for (Random random(0, 0); job.probes->points.empty() && points.size() < 200;) {
-      points.push_back(random.in(scope_.box()));
+    Random random(0, 0);
+    for (int i = 0; i < 200 && job.probes->points.empty(); ++i) {
+      const Point point = random.in(box);
+      if (job.problem->geometry().is_sampled(point)) points.push_back(point);
     }
     const auto estimate =
         solution->error_estimate(sites_at(points, 0, job.problem->times().size()));
     if (estimate && *estimate <= study_->tolerance()) {
-      verdict_ = {name_, estimate, "", scope_.box()};
+      verdict_ = {name_, estimate, "", box, scope_.is_measured()};
       return solution;
     }
     reason = estimate ? fmt::format("{} expects an error of {:.2g}, above the tolerance of {:g}",
                                     name_, *estimate, study_->tolerance())
-                      : fmt::format("{} cannot estimate its error", name_);
+                      : fmt::format("{} has not seen sources like these", name_);
   }
   try {
     if (!solver_) solver_ = make_solver(*study_);

@@ -15,6 +15,7 @@ struct Verdict {
   std::optional<double> error_estimate;  ///< Of the surrogate's answer.
   std::string hand_over;                 ///< Why the surrogate did not answer.
   std::optional<Box> region;             ///< Where the surrogate's answer holds.
+  bool measured = false;  ///< The answer is a fit to a measurement, whatever the case's settings.
 };
 
 /// A surrogate that answers only what it was trained for and expects to get right at the case's

@@ -10,6 +10,9 @@
 namespace fluxloop {
 namespace {
 
+constexpr const char* reinstall = "Install fluxloop again.";
+constexpr const char* build_training = "Build fluxloop with -DFLUXLOOP_TRAINING=ON and LibTorch.";
+
 /// The factory registered as `name`, which `module` provides.
 template <typename Factory>
 const Factory& load(const std::string& name, const std::string& module, std::string_view mend) {
@@ -47,16 +50,24 @@ std::unique_ptr<FieldModel> make_solver(const Study& study) {
 }
 
 std::unique_ptr<FieldModel> make_surrogate(const ModelFile& model) {
-  if (find_registered<SurrogateMethod>(model.method) == nullptr) {
+  if (model.method != "signature" && find_registered<SurrogateMethod>(model.method) == nullptr) {
     throw InputError("the model's method, \"{}\", is unknown. Use the fluxloop that wrote it.",
                      model.method);
   }
-  return load<SurrogateFactory>(model.method, model.method, "Install fluxloop again.").make(model);
+  return load<SurrogateFactory>(model.method, model.method, reinstall).make(model);
+}
+
+const SignatureTools& signature_tools() {
+  return load<SignatureTools>("signature", "signature", reinstall);
+}
+
+const SignatureFitter& signature_fitter(const std::string& method) {
+  return load<SignatureFitter>(method, find_registered<SignatureMethod>(method)->module,
+                               build_training);
 }
 
 std::unique_ptr<Trainer> make_trainer(const Study& study, const SurrogateSettings& surrogate) {
-  return load<TrainerFactory>(surrogate.method, surrogate.method + "_training",
-                              "Build fluxloop with -DFLUXLOOP_TRAINING=ON and LibTorch.")
+  return load<TrainerFactory>(surrogate.method, surrogate.method + "_training", build_training)
       .make(study, surrogate);
 }
 

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "core/model_file.h"
+#include "core/signature_fit.h"
 #include "core/study.h"
 #include "core/trainer.h"
 
@@ -15,6 +16,10 @@ namespace fluxloop {
 [[nodiscard]] std::unique_ptr<FieldModel> make_surrogate(const ModelFile& model);
 [[nodiscard]] std::unique_ptr<Trainer> make_trainer(const Study& study,
                                                     const SurrogateSettings& surrogate);
+
+[[nodiscard]] const SignatureTools& signature_tools();
+/// For a registered `SignatureMethod`.
+[[nodiscard]] const SignatureFitter& signature_fitter(const std::string& method);
 
 /// Throws InputError if one solve of the study would not fit in this machine's memory.
 void require_memory(const Study& study);

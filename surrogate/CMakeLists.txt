@@ -1,1 +1,2 @@
 add_subdirectory(mlp)
+add_subdirectory(signature)

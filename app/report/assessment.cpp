@@ -28,7 +28,8 @@ void compare_probes(const Study& study, const Case& job, const Solution& solutio
   result.probe_names.clear();
   result.histories.clear();
   for (std::size_t probe = 0; probe < job.probes->points.size(); ++probe) {
-    if (!study.survey().box.contains(job.probes->points[probe])) continue;
+    const Point& point = job.probes->points[probe];
+    if (!study.survey().box.contains(point) || !job.problem->geometry().is_sampled(point)) continue;
     const auto fem = stored.subspan(3 * probe * study.survey().frames, 3 * frames);
     const auto model = std::span(flux).subspan(3 * probe * frames, 3 * frames);
     result.probe_names.push_back(job.probes->names[probe]);

@@ -25,8 +25,8 @@ Conductors::Conductors(const Discretisation& grid, const BlockGeometry& geometry
 
   std::vector<int> cell_unknowns;
   for (const std::size_t node : quadrature_.node_numbers) cell_unknowns.push_back(unknowns_[node]);
-  conductance_ = std::make_unique<SparseCholesky>(unknown_count_, cell_unknowns,
-                                                  quadrature_.laplace_matrices());
+  conductance_ = std::make_unique<SparseCholesky>(
+      unknown_count_, std::array{CellBlock{cell_unknowns, quadrature_.laplace_matrices()}});
 
   at_nodes_.resize(3 * quadrature_.node_numbers.size());
   at_points_.resize(3 * quadrature_.weights.size());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <set>
 
@@ -11,16 +12,39 @@
 namespace fluxloop::mlp {
 namespace {
 
-constexpr std::size_t most_cases_for_mixing = 64;
+constexpr std::size_t most_cases_for_mixing = 512;
 
-std::vector<Encoding::Input> nonlinear_parameters(const Study& study) {
+std::vector<Setting> nonlinear_settings(const Case& job) {
+  std::vector<Setting> settings = job.settings;
+  std::erase_if(settings, [](const Setting& setting) {
+    return !setting.number || setting.role < Role::material;
+  });
+  return job.problem->similarity_parameters(std::move(settings));
+}
+
+std::size_t count_features(const Geometry& geometry) {
+  std::vector<float> features;
+  geometry.add_features({}, 1, features);
+  return features.size();
+}
+
+/// The settings that vary over the cases. Every case must also have the same `features`.
+std::vector<Encoding::Input> varying_inputs(const Study& study, std::size_t features) {
+  std::map<std::string, std::set<double>> levels;
+  for (std::size_t index = 0; index < study.design().size(); ++index) {
+    const Case job = study.make_case(index);
+    for (const Setting& setting : nonlinear_settings(job))
+      levels[setting.key].insert(setting.number.value_or(0));
+    if (count_features(job.problem->geometry()) == features) continue;
+    throw InputError(
+        "{}: sweep: in {} faces meet that are apart in another case, and one network "
+        "cannot learn both. Keep them apart in every case.",
+        study.source(), study.describe_case(index));
+  }
   std::vector<Encoding::Input> inputs;
-  const auto& parameters = study.design().parameters();
-  for (std::size_t i = 0; i < parameters.size(); ++i) {
-    std::set<double> levels;
-    for (const auto& values : study.survey().values) levels.insert(values[i]);
-    if (parameters[i].role < Role::material || levels.size() < 2) continue;
-    inputs.push_back({parameters[i].key, *levels.begin(), *levels.rbegin(), levels.size() == 2});
+  for (const auto& [key, values] : levels) {
+    if (values.size() > 1)
+      inputs.push_back({key, *values.begin(), *values.rbegin(), values.size() == 2});
   }
   return inputs;
 }
@@ -38,9 +62,11 @@ std::vector<double> spread_time_constants(const Problem& problem, double end, in
   return constants;
 }
 
-/// Gram-Schmidt on the columns. Returns the rows that mix them into orthonormal ones, leaving out
-/// each column that the earlier ones nearly span.
-std::vector<double> orthonormal_mixing(std::vector<std::vector<double>> columns) {
+/// Gram-Schmidt on the columns. Each gives a row of `mixing`, which makes the next orthonormal
+/// column; or, if the earlier ones nearly span it, a row of `relations`, which makes nearly
+/// nothing.
+void orthonormalise(std::vector<std::vector<double>> columns, std::vector<double>& mixing,
+                    std::vector<double>& relations) {
   const auto dot = [](const auto& a, const auto& b) {
     return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
   };
@@ -49,7 +75,6 @@ std::vector<double> orthonormal_mixing(std::vector<std::vector<double>> columns)
   };
   std::vector<std::vector<double>> basis;
   std::vector<std::vector<double>> rows;
-  std::vector<double> mixing;
   for (std::size_t k = 0; k < columns.size(); ++k) {
     std::vector<double>& column = columns[k];
     std::vector<double> row(columns.size());
@@ -60,7 +85,10 @@ std::vector<double> orthonormal_mixing(std::vector<std::vector<double>> columns)
       add(column, -overlap, basis[j]);
       add(row, -overlap, rows[j]);
     }
-    if (dot(column, column) <= 1e-12 * before) continue;
+    if (dot(column, column) <= 1e-12 * before) {
+      relations.insert(relations.end(), row.begin(), row.end());
+      continue;
+    }
     const double norm = std::sqrt(dot(column, column));
     for (double& value : column) value /= norm;
     for (double& value : row) value /= norm;
@@ -68,49 +96,26 @@ std::vector<double> orthonormal_mixing(std::vector<std::vector<double>> columns)
     basis.push_back(std::move(column));
     rows.push_back(std::move(row));
   }
-  return mixing;
-}
-
-Box folded_box(Box box, const Mirrors& mirrors) {
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    if (mirrors[axis] == Mirror::none) continue;
-    const double near = std::max({box.low[axis], -box.high[axis], 0.0});
-    box.high[axis] = std::max(-box.low[axis], box.high[axis]);
-    box.low[axis] = near;
-  }
-  return box;
-}
-
-std::size_t count_distances(const Geometry& geometry) {
-  std::vector<double> distances;
-  geometry.interface_distances({}, distances);
-  return distances.size();
 }
 
 }  // namespace
 
-Encoding::Encoding(const Study& study, int delays) : parameters(nonlinear_parameters(study)) {
+Encoding::Encoding(const Study& study, int delays) {
   const Survey& survey = study.survey();
   const Case first = study.make_case(0);
-  box = folded_box(survey.box, first.problem->geometry().mirrors());
   length_scale =
-      0.8 * std::min(survey.finest_scale,
-                     std::min({survey.box.size(0), survey.box.size(1), survey.box.size(2)}) / 10);
-  distances = count_distances(first.problem->geometry());
-  for (const auto& group : survey.groups) {
-    if (count_distances(study.make_case(group.front()).problem->geometry()) == distances) continue;
-    throw InputError(
-        "{}: sweep: in {} faces meet that are apart in another case, and one network "
-        "cannot learn both. Keep them apart in every case.",
-        study.source(), study.describe_case(group.front()));
-  }
+      0.8 * std::min(survey.finest_scale, survey.box.size(survey.box.axes_by_size()[0]) / 10);
+  features = count_features(first.problem->geometry());
+  parameters = varying_inputs(study, features);
 
   std::vector<Case> cases;
   double end = 0;
-  const std::size_t count = std::min(study.design().size(), most_cases_for_mixing);
-  for (std::size_t i = 0; i < count; ++i) {
-    cases.push_back(
-        study.make_case(i * (study.design().size() - 1) / std::max<std::size_t>(count - 1, 1)));
+  std::vector<std::size_t> indices(study.design().size());
+  std::iota(indices.begin(), indices.end(), 0);
+  std::ranges::shuffle(indices, Random(0, 0).engine());
+  indices.resize(std::min(indices.size(), most_cases_for_mixing));
+  for (const std::size_t index : indices) {
+    cases.push_back(study.make_case(index));
     end = std::max(end, cases.back().problem->times().back());
   }
   time_constants = spread_time_constants(*first.problem, end, delays);
@@ -122,7 +127,7 @@ Encoding::Encoding(const Study& study, int delays) : parameters(nonlinear_parame
       columns[i % columns.size()].push_back(values[i]);
   }
   const std::size_t own_signals = columns.size();
-  mixing = orthonormal_mixing(std::move(columns));
+  orthonormalise(std::move(columns), mixing, relations);
   signals = mixing.size() / own_signals;
   if (signals == 0) {
     throw InputError("{}: the sources are zero in every case, so there is no field to learn.",
@@ -131,16 +136,18 @@ Encoding::Encoding(const Study& study, int delays) : parameters(nonlinear_parame
 }
 
 Encoding::Encoding(const hdf5::Object& group)
-    : time_constants(group.read("time_constants_s")), mixing(group.read("mixing")) {
+    : time_constants(group.read("time_constants_s")),
+      mixing(group.read("mixing")),
+      relations(group.read("relations")) {
   const auto keys = group.read_texts("parameter_key");
   const auto ranges = group.read("parameter_range", 3 * keys.size());
   for (std::size_t i = 0; i < keys.size(); ++i) {
     parameters.push_back({keys[i], ranges[3 * i], ranges[3 * i + 1], ranges[3 * i + 2] != 0});
   }
-  box = group.read_box("box_m");
+
   length_scale = group.read("length_scale_m", 1)[0];
   field_scale = group.read("field_scale_T", 1)[0];
-  distances = static_cast<std::size_t>(group.integer("distances"));
+  features = static_cast<std::size_t>(group.integer("features"));
   signals = static_cast<std::size_t>(group.integer("signals"));
   if (signals == 0 || signals > mixing.size()) group.fail();
 }
@@ -154,23 +161,24 @@ void Encoding::save(const hdf5::Object& group) const {
   }
   group.write("parameter_key", keys);
   group.write("parameter_range", ranges, {keys.size(), 3});
-  group.write_box("box_m", box);
+  group.write("relations", relations);
   group.write("length_scale_m", {&length_scale, 1});
   group.write("field_scale_T", {&field_scale, 1});
   group.write("time_constants_s", time_constants);
   group.write("mixing", mixing, {signals, mixing.size() / signals});
-  group.set("distances", static_cast<int>(distances));
+  group.set("features", static_cast<int>(features));
   group.set("signals", static_cast<int>(signals));
 }
 
 std::size_t Encoding::inputs() const {
-  return parameters.size() + 3 + 2 * distances;
+  return parameters.size() + features;
 }
 
 Encoding::CaseCode Encoding::encode(const Case& job) const {
   CaseCode code;
+  const Case similar{.settings = nonlinear_settings(job)};
   for (const Input& input : parameters) {
-    const double value = job.number(input.key);
+    const double value = similar.number(input.key);
     const double share = input.low > 0
                              ? std::log(value / input.low) / std::log(input.high / input.low)
                              : (value - input.low) / (input.high - input.low);
@@ -181,6 +189,13 @@ Encoding::CaseCode Encoding::encode(const Case& job) const {
   const std::size_t width = own.size() / frames;
   if (width * signals != mixing.size())
     throw InputError("the model does not fit this study's sources. Train it again.");
+  double broken = 0;
+  for (std::size_t row = 0; row + width <= relations.size(); row += width) {
+    for (std::size_t at = 0; at < own.size(); at += width) {
+      broken += std::pow(std::inner_product(&own[at], &own[at] + width, &relations[row], 0.0), 2);
+    }
+  }
+  code.familiar = broken <= 1e-8 * std::inner_product(own.begin(), own.end(), own.begin(), 0.0);
   std::vector<double> mixed(frames * signals);
   multiply(MatrixView{own.data(), frames, width}, MatrixView{mixing.data(), signals, width}.t(),
            MatrixView{mixed.data(), frames, signals});
@@ -196,26 +211,15 @@ void Encoding::encode(const Geometry& geometry, const CaseCode& code, const Poin
                       std::span<float> network_inputs, std::span<float, 3> envelope) const {
   const Mirrors mirrors = geometry.mirrors();
   const Folded folded = fold(point, mirrors);
-  thread_local std::vector<double> lengths;
-  lengths.clear();
-  geometry.interface_distances(folded.point, lengths);
-  if (lengths.size() != distances)
+  thread_local std::vector<float> own;
+  own.clear();
+  geometry.add_features(folded.point, length_scale, own);
+  if (own.size() != features)
     throw InputError("the model does not fit this study's geometry. Train it again.");
+  std::ranges::copy(own, std::ranges::copy(code.parameters, network_inputs.begin()).out);
 
-  auto next = std::ranges::copy(code.parameters, network_inputs.begin()).out;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    *next++ = static_cast<float>(2 * (folded.point[axis] - box.low[axis]) / box.size(axis) - 1);
-  }
-  // B has a kink at each interface and decays away from it, which these two shapes offer
-  // ready-made.
-  for (const double length : lengths) {
-    const auto depth = static_cast<float>(length / length_scale);
-    const float decay = std::exp(-std::min(std::abs(depth), 20.0F));
-    *next++ = std::copysign((1 - decay * decay) / (1 + decay * decay), depth);
-    *next++ = decay;
-  }
-
-  for (std::size_t i = 0; i < 3; ++i) envelope[i] = static_cast<float>(folded.flux_signs[i]);
+  const Vector3 signed_falloff = geometry.falloff(point) * folded.flux_signs;
+  for (std::size_t i = 0; i < 3; ++i) envelope[i] = static_cast<float>(signed_falloff[i]);
   for (std::size_t axis = 0; axis < 3; ++axis) {
     Point behind{1, 1, 1};
     behind[axis] = -1;

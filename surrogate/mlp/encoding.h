@@ -29,6 +29,7 @@ struct Encoding {
     std::vector<float> parameters;  ///< From -1 to 1.
     std::vector<float> signals;     ///< [frame][signal], with a mean square of 1 over the frames.
     double strength = 0;            ///< In T.
+    bool familiar = true;           ///< Its sources are a combination of those of the training.
   };
 
   /// Lays the encoding out for a study's cases. `field_scale` is left for the trainer to set.
@@ -43,13 +44,15 @@ struct Encoding {
               std::span<float> network_inputs, std::span<float, 3> envelope) const;
 
   std::vector<Input> parameters;
-  Box box;                  ///< The sampled region, folded.
+
   double length_scale = 0;  ///< On which the field changes at an interface, in m.
-  std::size_t distances = 0;
+  std::size_t features = 0;
   std::vector<double> time_constants;
   std::size_t signals = 0;
   std::vector<double>
       mixing;  ///< Makes the problem's signals orthonormal: [signal][problem's signal].
+  /// Combinations of the problem's signals that were zero in every case, laid out likewise.
+  std::vector<double> relations;
   double field_scale = 1;
 };
 

@@ -13,30 +13,10 @@ namespace {
 /// The error at a few points scatters about the mean over all held-out points.
 constexpr double safety_factor = 2;
 
-Network load_network(const hdf5::Object& group, const Encoding& encoding) {
-  std::vector<std::size_t> sizes{encoding.inputs()};
-  std::vector<double> weights;
-  for (int layer = 0; layer < group.integer("layers"); ++layer) {
-    const std::string path = fmt::format("layer_{}", layer);
-    const hdf5::Shape shape = group.child(path).shape();
-    if (shape.size() != 2 || shape[0] != sizes.back() + 1) group.fail();
-    sizes.push_back(shape[1]);
-    const std::vector<double> values = group.read(path);
-    weights.insert(weights.end(), values.begin(), values.end());
-  }
-  if (weights.empty() || sizes.back() != 3 * encoding.signals ||
-      !std::ranges::all_of(weights, [](double weight) { return std::isfinite(weight); })) {
-    group.fail();
-  }
-  Network network(sizes);
-  network.weights.assign(weights.begin(), weights.end());
-  return network;
-}
-
 struct Trained {
   explicit Trained(const hdf5::Object& group)
       : encoding(group.child("encoding")),
-        network(load_network(group, encoding)),
+        network(Network::load(group, encoding.inputs(), 3 * encoding.signals)),
         errors(group.read("squared_error", ErrorTable::bins)) {}
 
   Encoding encoding;
@@ -56,6 +36,7 @@ class Prediction final : public Solution {
   }
 
   [[nodiscard]] std::optional<double> error_estimate(std::span<const Site> sites) const override {
+    if (!code_.familiar) return std::nullopt;
     if (code_.strength == 0) return 0;
     const std::vector<double> field = predict(code_, sites);
     double error = 0;
@@ -99,6 +80,7 @@ class Prediction final : public Solution {
       for (std::size_t i = 0; i < count; ++i) {
         encoding.encode(problem_->geometry(), code, sites[i].point,
                         std::span(inputs).subspan(i * width), envelopes[i]);
+        if (!problem_->geometry().is_sampled(sites[i].point)) envelopes[i].fill(std::nanf(""));
       }
       const auto outputs = pass.run(model_->network, {inputs.data(), count, width});
       for (std::size_t i = 0; i < count; ++i) {
@@ -142,13 +124,7 @@ const Registration registration("mlp", SurrogateFactory{[](const ModelFile& file
 void save(const hdf5::Object& group, const Encoding& encoding, const Network& network,
           const ErrorTable& errors) {
   encoding.save(group.add_group("encoding"));
-  group.set("layers", static_cast<int>(network.layers()));
-  for (std::size_t layer = 0; layer < network.layers(); ++layer) {
-    const auto weights =
-        std::span(network.weights).first(network.offset(layer + 1)).subspan(network.offset(layer));
-    group.write(fmt::format("layer_{}", layer), std::vector<double>(weights.begin(), weights.end()),
-                {network.sizes[layer] + 1, network.sizes[layer + 1]}, hdf5::Type::float32);
-  }
+  network.save(group);
   group.write("squared_error", errors.values());
 }
 

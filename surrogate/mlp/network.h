@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/gemm.h"
+#include "core/hdf5.h"
 
 namespace fluxloop::mlp {
 
@@ -11,6 +12,14 @@ namespace fluxloop::mlp {
 struct Network {
   /// All weights are zero.
   explicit Network(std::vector<std::size_t> layer_sizes);
+
+  /// With seeded weights, and outputs that start small.
+  [[nodiscard]] static Network random(std::size_t inputs, std::size_t hidden_layers,
+                                      std::size_t width, std::size_t outputs, int seed);
+  /// Reads what `save` wrote, which must have these numbers of inputs and outputs.
+  [[nodiscard]] static Network load(const hdf5::Object& group, std::size_t inputs,
+                                    std::size_t outputs);
+  void save(const hdf5::Object& group) const;
 
   [[nodiscard]] std::size_t layers() const { return sizes.size() - 1; }
   /// Where a layer starts among the weights; for `layers()`, how many there are.

@@ -30,7 +30,7 @@ Study example(const std::string& name, const std::vector<std::string>& overrides
 }
 
 std::string content(const std::filesystem::path& path) {
-  return InputFiles().text(path);
+  return InputFiles().bytes(path);
 }
 
 std::map<std::string, std::vector<double>> read_columns(const std::filesystem::path& path) {

@@ -23,22 +23,6 @@ constexpr std::size_t curve_samples = 4096;
 constexpr double streamed_share = 0.1;
 constexpr double warm_up_share = 0.02;
 
-Network initial_network(const Encoding& encoding, const Settings& settings) {
-  std::vector<std::size_t> sizes(settings.layers + 2, settings.width);
-  sizes.front() = encoding.inputs();
-  sizes.back() = 3 * encoding.signals;
-  Network network(sizes);
-  Random random(settings.seed, 0);
-  for (std::size_t layer = 0; layer < network.layers(); ++layer) {
-    const auto matrix = network.matrix(network.weights.data(), layer);
-    const double gain = layer + 1 < network.layers() ? 1.4 : 0.1;
-    for (float& weight : std::span(matrix.data, matrix.rows * matrix.columns)) {
-      weight = static_cast<float>(gain * random.normal() / std::sqrt(matrix.rows));
-    }
-  }
-  return network;
-}
-
 /// How a network does at each of some labelled points.
 struct Residuals {
   Residuals(const Network& network, std::span<const float> samples) {
@@ -75,7 +59,9 @@ class StreamTrainer final : public Trainer {
       : settings_(std::move(settings)),
         cases_(study.design().size()),
         encoding_(study, settings_.delays),
-        fitter_(initial_network(encoding_, settings_), settings_.device == "cuda"),
+        fitter_(Network::random(encoding_.inputs(), settings_.layers, settings_.width,
+                                3 * encoding_.signals, settings_.seed),
+                settings_.device == "cuda"),
         layout_(fitter_.network()),
         training_(layout_.width, settings_.reservoir, Random(settings_.seed, 1)),
         held_out_(layout_.width, held_out_capacity, Random(settings_.seed, 2)),

@@ -1,11 +1,8 @@
-#include "app/report/report.h"
+#include "app/report/training_report.h"
 
 #include <algorithm>
 
-#include "core/error.h"
-#include "core/files.h"
-#include "core/installation.h"
-#include "core/text.h"
+#include "app/report/page.h"
 
 namespace fluxloop {
 namespace {
@@ -13,16 +10,6 @@ namespace {
 constexpr std::size_t most_probes = 12;
 constexpr std::size_t most_cases = 50;
 constexpr std::size_t most_frames = 2000;
-
-/// Every `stride`-th row of `width` numbers, to the five digits that a picture needs.
-Json thinned(std::span<const double> values, std::size_t width = 1, std::size_t stride = 1) {
-  Json list = Json::array();
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    if (i / width % stride == 0)
-      list.push_back(std::strtod(fmt::format("{:.5g}", values[i]).c_str(), nullptr));
-  }
-  return list;
-}
 
 Json describe_model(const Study& study, const TestedModel& model) {
   const Assessment& result = model.assessment;
@@ -48,7 +35,9 @@ Json describe_model(const Study& study, const TestedModel& model) {
                              {"field_error", errors.field_error},
                              {"probe_error", errors.probe_error}});
   }
-  for (std::size_t i = 0; i < std::min(most_probes, result.histories.size()); ++i) {
+  for (std::size_t i = 0;
+       i < std::min(result.times.size() > 1 ? most_probes : most_frames, result.histories.size());
+       ++i) {
     json["probes"].push_back({{"name", result.probe_names[i]},
                               {"fem", thinned(result.histories[i].fem, 3, stride)},
                               {"model", thinned(result.histories[i].model, 3, stride)}});
@@ -58,8 +47,9 @@ Json describe_model(const Study& study, const TestedModel& model) {
 
 }  // namespace
 
-void write_report(const std::filesystem::path& path, const Study& study, const Json& summary,
-                  const GridAxes& section, std::span<const TestedModel> models) {
+void write_training_report(const std::filesystem::path& path, const Study& study,
+                           const Json& summary, const GridAxes& section,
+                           std::span<const TestedModel> models) {
   Json data{{"source", study.source()}, {"study", study.resolved()},
             {"summary", summary},       {"tolerance", study.tolerance()},
             {"section", section},       {"parameters", Json::array()}};
@@ -68,16 +58,7 @@ void write_report(const std::filesystem::path& path, const Study& study, const J
   }
   for (const TestedModel& model : models) data["models"].push_back(describe_model(study, model));
 
-  // With no "<" left in it, the users' text cannot end the script that holds it.
-  const std::string safe_data = join(split(to_text(data, -1), '<'), "\\u003c");
-  InputFiles assets;
-  const auto folder = share_folder() / "report";
-  std::string page = assets.text(folder / "report.html");
-  page.insert(
-      page.rfind("</body>"),
-      fmt::format("<script>{}</script>\n<script>const data = {};</script>\n<script>{}</script>\n",
-                  assets.text(folder / "chart.js"), safe_data, assets.text(folder / "report.js")));
-  write_file(path, page);
+  write_page(path, "training.js", data);
 }
 
 }  // namespace fluxloop

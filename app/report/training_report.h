@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
-#include "app/job.h"
 #include "app/report/assessment.h"
+#include "app/results.h"
 #include "core/trainer.h"
 
 namespace fluxloop {
@@ -16,8 +16,8 @@ struct TestedModel {
   Assessment assessment;
 };
 
-/// Writes one page that needs no other file and no network.
-void write_report(const std::filesystem::path& path, const Study& study, const Json& summary,
-                  const GridAxes& section, std::span<const TestedModel> models);
+void write_training_report(const std::filesystem::path& path, const Study& study,
+                           const Json& summary, const GridAxes& section,
+                           std::span<const TestedModel> models);
 
 }  // namespace fluxloop

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <nlohmann/json.hpp>
+#include <span>
+#include <string>
+
+#include "app/commands.h"
+#include "app/output_folder.h"
+#include "core/input_files.h"
+#include "core/progress.h"
+
+namespace fluxloop {
+
+using Json = nlohmann::ordered_json;
+
+/// JSON as text. Bytes that are not UTF-8, which a user's names may hold, are replaced.
+[[nodiscard]] std::string to_text(const Json& json, int indent);
+
+/// What every command that writes results has: an output folder and a summary.
+class Results {
+ public:
+  Results(const World& world, const Arguments& arguments);
+
+  /// Where to write a result. It is moved into the output folder by `commit`.
+  [[nodiscard]] std::filesystem::path staged(const std::string& name) const;
+  /// Where a result lies in the end.
+  [[nodiscard]] std::filesystem::path final_path(const std::string& name) const {
+    return out_ / name;
+  }
+  [[nodiscard]] Json& summary() { return summary_; }
+
+  /// Takes the output folder, unless one of the `names` would replace an input. For rank 0.
+  void open(const InputFiles& inputs, std::span<const std::string> names);
+  /// Adds the resolved settings and the summary, and moves all results into place. For rank 0.
+  void commit(const std::string& resolved);
+
+ private:
+  Stopwatch watch_;
+  std::filesystem::path out_;
+  std::unique_ptr<OutputFolder> folder_;
+  Json summary_;
+};
+
+}  // namespace fluxloop

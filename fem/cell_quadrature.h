@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/space.h"
+
+namespace fluxloop {
+
+/// What it takes to integrate over some cells, at the points of a Gauss rule. On a surface the
+/// third reference direction is zero, and gradients are tangential.
+struct CellQuadrature {
+  std::size_t cells = 0;
+  std::size_t points = 0;                 ///< In one cell.
+  std::size_t nodes = 0;                  ///< In one cell.
+  std::vector<std::size_t> node_numbers;  ///< [cell][node]
+  std::vector<double> values;             ///< Of the shape functions: [point][node].
+  std::vector<double> gradients;          ///< On the reference cell: [point][direction][node].
+  std::vector<double> weights;            ///< With the Jacobian's determinant: [cell][point].
+  std::vector<double> inverse_jacobians;  ///< [cell][point][reference direction][direction]
+
+  /// The integrals of grad(u) . grad(v), as [cell][node][node].
+  [[nodiscard]] std::vector<double> laplace_matrices() const;
+  /// The gradient of a field that is given at the nodes, as [cell][point].
+  [[nodiscard]] std::vector<Vector3> gradient_of(std::span<const double> field) const;
+};
+
+}  // namespace fluxloop

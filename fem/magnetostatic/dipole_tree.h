@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "core/box_tree.h"
+
+namespace fluxloop::magnetostatic {
+
+/// Sums the fields of many point dipoles. Seen from afar, a cluster is replaced by a few proxies at
+/// the Chebyshev points of its box, which keeps the error below about 1e-5 of its field.
+class DipoleTree {
+ public:
+  /// The moments of the dipoles and of all proxies, by component. They are linear in the dipoles'.
+  using Moments = std::array<std::vector<double>, 3>;
+
+  /// Within its `reach`, a dipole does not stand well for the magnetisation around it.
+  DipoleTree(std::span<const Point> positions, std::span<const double> reaches);
+
+  [[nodiscard]] Moments gather(std::span<const Vector3> dipoles) const;
+  [[nodiscard]] Vector3 total(const Moments& moments) const;
+  /// The sum of m . r / (4 pi r^3).
+  [[nodiscard]] double potential(const Moments& moments, const Point& point) const;
+  /// Minus the potential's gradient.
+  [[nodiscard]] Vector3 field(const Moments& moments, const Point& point) const;
+  [[nodiscard]] bool within_reach(const Point& point) const;
+
+ private:
+  struct Range {
+    std::size_t begin;
+    std::size_t end;
+  };
+
+  /// Calls `add(range)` for the dipoles and proxies that together stand for all, seen from a point.
+  template <typename Add>
+  void traverse(const Point& point, Add&& add, std::size_t index = 0) const;
+
+  BoxTree tree_;
+  std::vector<Point> dipoles_;
+  std::vector<double> reaches_;
+  double longest_reach_;
+  std::array<std::vector<double>, 3> positions_;  ///< Laid out as the moments are.
+  std::vector<Range> stand_ins_;  ///< For each node, its proxies or its own dipoles.
+};
+
+}  // namespace fluxloop::magnetostatic

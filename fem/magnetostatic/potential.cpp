@@ -1,0 +1,208 @@
+#include "fem/magnetostatic/potential.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/error.h"
+#include "meshes/air_mesher.h"
+#include "meshes/topology.h"
+
+namespace fluxloop::magnetostatic {
+namespace {
+
+/// In sizes of its cell: how near a dipole may be and still stand for its part of the steel.
+constexpr double dipole_reach = 0.3;
+constexpr double boundary_tolerance = 1e-5;
+constexpr std::size_t max_boundary_iterations = 100;
+
+double inner(std::span<const double> a, std::span<const double> b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+}  // namespace
+
+void add_scaled(std::vector<double>& a, double factor, std::span<const double> b) {
+  a.resize(b.size());
+  for (std::size_t i = 0; i < b.size(); ++i) a[i] += factor * b[i];
+}
+
+void add_scaled(Response& a, double factor, const Response& b) {
+  add_scaled(a.potential, factor, b.potential);
+  for (std::size_t axis = 0; axis < 3; ++axis) add_scaled(a.moments[axis], factor, b.moments[axis]);
+}
+
+PotentialSolver::PotentialSolver(const SteelMesh& steel, double refinement)
+    : mesh_(steel.needs_air() ? with_air(steel.mesh(), refinement) : steel.mesh()),
+      unknowns_(mesh_.nodes.size(), -1) {
+  const std::vector<bool> on_boundary = Topology(mesh_).boundary_nodes();
+  for (std::size_t node = 0; node < on_boundary.size(); ++node) {
+    if (on_boundary[node]) boundary_.push_back(node);
+  }
+  std::vector<CellBlock> cells;
+  blocks_.reserve(mesh_.parts.size());
+  for (const Part& part : mesh_.parts) {
+    CellQuadrature quadrature =
+        elements_.try_emplace(part.shape, part.shape).first->second.quadrature(mesh_, part);
+    Block& block = blocks_.emplace_back(Block{
+        &part, steel.region_of(part), steel.is_steel(part), {}, quadrature.laplace_matrices()});
+    if (block.steel) block.quadrature = std::move(quadrature);
+    cells.push_back({{}, block.matrices});
+    for (const std::size_t node : part.nodes) {
+      if (unknowns_[node] < 0 && !on_boundary[node])
+        unknowns_[node] = static_cast<int>(unknown_count_++);
+      cells.back().unknowns.push_back(unknowns_[node]);
+    }
+  }
+  if (getenv("V"))
+    fprintf(stderr, "unknowns %zu plating %zu\n", unknown_count_, steel.mesh().nodes.size());
+  matrix_ = std::make_unique<SparseCholesky>(unknown_count_, cells);
+  place_dipoles();
+}
+
+void PotentialSolver::place_dipoles() {
+  std::vector<Point> positions;
+  std::vector<double> reaches;
+  for (const Block& block : blocks_) {
+    const CellQuadrature& rule = block.quadrature;
+    for (std::size_t i = 0; i < rule.weights.size(); ++i) {
+      const auto cell = block.part->cell(i / rule.points);
+      Point& position = positions.emplace_back();
+      for (std::size_t node = 0; node < rule.nodes; ++node) {
+        position =
+            position + rule.values[i % rule.points * rule.nodes + node] * mesh_.nodes[cell[node]];
+      }
+      reaches.push_back(dipole_reach * mesh_.box_of(cell).diagonal());
+    }
+  }
+  dipoles_ = std::make_unique<DipoleTree>(positions, reaches);
+}
+
+void PotentialSolver::set_susceptibilities(std::span<const double> susceptibilities) {
+  susceptibilities_.assign(susceptibilities.begin(), susceptibilities.end());
+  std::vector<double> factors;
+  for (const Block& block : blocks_) {
+    factors.resize(factors.size() + block.part->size(),
+                   susceptibilities[block.region] + (block.part->is_surface() ? 0 : 1));
+  }
+  matrix_->factorise(factors);
+}
+
+void PotentialSolver::add_load(const Block& block, double factor, std::span<const double> field,
+                               std::vector<double>& load) const {
+  const std::size_t count = info(block.part->shape).parents.size();
+  const std::vector<std::size_t>& nodes = block.part->nodes;
+  // The matrices are symmetric, so a row serves as a column.
+  for (std::size_t i = 0; factor != 0 && i < nodes.size(); ++i) {
+    const double value = factor * field[nodes[i]];
+    for (std::size_t j = 0; value != 0 && j < count; ++j) {
+      if (const int unknown = unknowns_[nodes[i - i % count + j]]; unknown >= 0)
+        load[unknown] += value * block.matrices[i * count + j];
+    }
+  }
+}
+
+Response PotentialSolver::solve(std::span<const double> boundary_values,
+                                std::span<const double> drives,
+                                std::span<const double> driver) const {
+  Response response{std::vector<double>(mesh_.nodes.size())};
+  for (std::size_t i = 0; i < boundary_values.size(); ++i)
+    response.potential[boundary_[i]] = boundary_values[i];
+  std::vector<double> load(unknown_count_);
+  for (const Block& block : blocks_) {
+    // Only the air reaches the boundary.
+    block.steel ? add_load(block, drives[block.region], driver, load)
+                : add_load(block, -1, response.potential, load);
+  }
+  const std::vector<double> solution = matrix_->solve(load);
+  for (std::size_t node = 0; node < unknowns_.size(); ++node) {
+    if (unknowns_[node] >= 0) response.potential[node] = solution[unknowns_[node]];
+  }
+
+  std::vector<Vector3> moments;
+  for (const Block& block : blocks_) {
+    if (!block.steel) continue;
+    std::vector<double> field;
+    add_scaled(field, drives[block.region], driver);
+    add_scaled(field, -susceptibilities_[block.region], response.potential);
+    const std::vector<Vector3> magnetisation = block.quadrature.gradient_of(field);
+    for (std::size_t i = 0; i < magnetisation.size(); ++i)
+      moments.push_back(block.quadrature.weights[i] * magnetisation[i]);
+  }
+  response.moments = dipoles_->gather(moments);
+  return response;
+}
+
+std::vector<double> PotentialSolver::boundary_potential(const Response& response) const {
+  std::vector<double> values;
+  for (const std::size_t node : boundary_)
+    values.push_back(dipoles_->potential(response.moments, mesh_.nodes[node]));
+  return values;
+}
+
+Response PotentialSolver::respond(int region, std::size_t axis) const {
+  // A uniform field is the gradient of a coordinate, which the elements hold exactly.
+  std::vector<double> coordinate;
+  for (const Point& node : mesh_.nodes)
+    coordinate.push_back(node[axis] - mesh_.nodes.front()[axis]);
+  const std::vector<double> no_drives(susceptibilities_.size());
+  std::vector<double> drives = region == 0 ? susceptibilities_ : no_drives;
+  if (region != 0) drives[region] = 1;
+  Response response = solve({}, drives, coordinate);
+
+  // Generalised conjugate residuals, on the amount by which the boundary misses the potential of M.
+  std::vector<double> residual = boundary_potential(response);
+  const double goal = boundary_tolerance * boundary_tolerance * inner(residual, residual);
+  std::vector<std::pair<Response, std::vector<double>>> directions;
+  while (!(inner(residual, residual) <= goal)) {
+    if (directions.size() == max_boundary_iterations) {
+      throw RunError(
+          "{}: the field on the mesh's boundary does not settle. Put more air around the steel.",
+          mesh_.source);
+    }
+    Response step = solve(residual, no_drives, coordinate);
+    std::vector<double> gain = residual;
+    add_scaled(gain, -1, boundary_potential(step));
+    for (const auto& [other_step, other_gain] : directions) {
+      const double overlap = inner(gain, other_gain) / inner(other_gain, other_gain);
+      add_scaled(step, -overlap, other_step);
+      add_scaled(gain, -overlap, other_gain);
+    }
+    const double length = inner(residual, gain) / inner(gain, gain);
+    add_scaled(response, length, step);
+    add_scaled(residual, -length, gain);
+    directions.emplace_back(std::move(step), std::move(gain));
+  }
+  return response;
+}
+
+std::optional<PotentialSolver::Local> PotentialSolver::locate(std::span<const double> potential,
+                                                              const Point& point) const {
+  if (!cell_tree_) {
+    std::vector<Box> boxes;
+    for (const Block& block : blocks_) {
+      for (std::size_t cell = 0; !block.part->is_surface() && cell < block.part->size(); ++cell) {
+        const Box box = mesh_.box_of(block.part->cell(cell));
+        boxes.push_back(box.padded(0.02 * box.diagonal()));
+        cells_.emplace_back(&block, cell);
+      }
+    }
+    cell_tree_ = std::make_unique<BoxTree>(boxes, 1);
+  }
+  std::optional<Local> best;
+  double outside = 0.1;
+  double reach = 0;
+  cell_tree_->near(point, reach, [&](std::size_t index) {
+    const Part& part = *cells_[index].first->part;
+    const auto cell = part.cell(cells_[index].second);
+    const auto location = elements_.at(part.shape).locate(mesh_, cell, point);
+    if (location.outside >= outside) return;
+    outside = location.outside;
+    if (outside <= 0) reach = -1;
+    best = {cells_[index].first->region};
+    for (std::size_t node = 0; node < cell.size(); ++node)
+      best->gradient = best->gradient + potential[cell[node]] * location.gradients[node];
+  });
+  return best;
+}
+
+}  // namespace fluxloop::magnetostatic

@@ -1,0 +1,87 @@
+#include "fem/magnetostatic/problem.h"
+
+#include <cmath>
+
+#include "core/signature.h"
+
+namespace fluxloop::magnetostatic {
+namespace {
+
+std::vector<double> thicknesses(std::span<const Material> materials) {
+  std::vector<double> result;
+  for (const Material& material : materials) result.push_back(material.thickness);
+  return result;
+}
+
+}  // namespace
+
+MagnetostaticProblem::MagnetostaticProblem(Settings settings)
+    : settings_(std::move(settings)),
+      geometry_(settings_.steel, settings_.scale, thicknesses(settings_.materials)) {}
+
+double MagnetostaticProblem::depth(const Material& material) const {
+  return material.thickness > 0 ? material.thickness / settings_.scale : 1;
+}
+
+std::vector<double> MagnetostaticProblem::sources() const {
+  std::vector<double> values(settings_.applied_field.begin(), settings_.applied_field.end());
+  for (const Material& material : std::span(settings_.materials).subspan(1)) {
+    for (const double component : material.remanence) values.push_back(depth(material) * component);
+  }
+  return values;
+}
+
+std::span<const double> MagnetostaticProblem::times() const {
+  static constexpr std::array only{0.0};
+  return only;
+}
+
+Table MagnetostaticProblem::probe_table(const Probes& probes, std::span<const double> flux) const {
+  return signature_table(probes.points, flux);
+}
+
+Footprint MagnetostaticProblem::footprint(double /*finest_scale*/) const {
+  // Fitted to the meshes that Gmsh makes, and to measured peaks.
+  auto nodes = static_cast<double>(settings_.steel->mesh().nodes.size());
+  if (settings_.steel->needs_air())
+    nodes = 4 * nodes * settings_.refinement + 4000 * std::pow(settings_.refinement, 3);
+  return {nodes, 1.9e8 + 3500 * nodes + 150 * std::pow(nodes, 4.0 / 3)};
+}
+
+GridLines MagnetostaticProblem::drawing_lines(double /*finest_scale*/) const {
+  const Box near = geometry_.surroundings();
+  const double step = std::cbrt(near.size(0) * near.size(1) * near.size(2) / 1e5);
+  GridLines lines;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const double middle = near.centre()[axis];
+    for (double offset = step / 2; offset < geometry_.domain().high[axis];
+         offset += step + 0.15 * std::max(0.0, offset - near.size(axis) / 2)) {
+      lines[axis].insert(lines[axis].end(), {middle - offset, middle + offset});
+    }
+    std::ranges::sort(lines[axis]);
+  }
+  return lines;
+}
+
+std::vector<double> MagnetostaticProblem::work_key() const {
+  std::vector<double> key;
+  for (const Material& material : settings_.materials)
+    key.push_back((material.relative_permeability - 1) * depth(material));
+  return key;
+}
+
+std::vector<Setting> MagnetostaticProblem::similarity_parameters(
+    std::vector<Setting> settings) const {
+  std::erase_if(settings, [](const Setting& setting) {
+    return setting.role == Role::material || setting.key == "mesh.scale";
+  });
+  const std::vector<double> key = work_key();
+  for (std::size_t region = 1; region < key.size(); ++region) {
+    settings.push_back(
+        {.key = "susceptibility times depth of " + settings_.steel->regions()[region],
+         .number = key[region]});
+  }
+  return settings;
+}
+
+}  // namespace fluxloop::magnetostatic

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/problem.h"
+#include "meshes/steel.h"
+
+namespace fluxloop::magnetostatic {
+
+struct Material {
+  double relative_permeability = 1;
+  double thickness = 0;  ///< Of a shell, in m; zero for a volume.
+  Vector3 remanence{};   ///< In T.
+};
+
+struct Settings {
+  std::shared_ptr<const SteelMesh> steel;
+  double scale = 1;  ///< In m for each unit of the mesh.
+  double refinement = 1;
+  std::vector<Material> materials;  ///< By region.
+  Vector3 applied_field{};          ///< In the device's own axes, in T.
+};
+
+/// Linear steel in a uniform field, in unbounded space. Its B is the signature, B - B0.
+///
+/// The solver works in the mesh's own unit, in which only a shell's thickness changes with the
+/// scale.
+class MagnetostaticProblem final : public Problem {
+ public:
+  explicit MagnetostaticProblem(Settings settings);
+
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+  /// The applied field, and then each region's remanence times its depth: three numbers for each.
+  [[nodiscard]] std::vector<double> sources() const;
+
+  [[nodiscard]] const SteelGeometry& geometry() const override { return geometry_; }
+  [[nodiscard]] std::span<const double> times() const override;
+  [[nodiscard]] const Waveform* waveform() const override { return nullptr; }
+  [[nodiscard]] std::vector<Quantity> further_quantities() const override { return {}; }
+  [[nodiscard]] Totals totals() const override {
+    return {"moment", {"mx_Am2", "my_Am2", "mz_Am2"}};
+  }
+  [[nodiscard]] Table probe_table(const Probes& probes,
+                                  std::span<const double> flux) const override;
+  [[nodiscard]] double finest_scale() const override { return geometry_.clearance(); }
+  [[nodiscard]] Footprint footprint(double finest_scale) const override;
+  [[nodiscard]] GridLines drawing_lines(double finest_scale) const override;
+  /// Each region's susceptibility times its depth.
+  [[nodiscard]] std::vector<double> work_key() const override;
+  [[nodiscard]] std::vector<Setting> similarity_parameters(
+      std::vector<Setting> settings) const override;
+  [[nodiscard]] std::vector<double> source_signals(
+      std::span<const double> /*time_constants*/) const override {
+    return sources();
+  }
+
+ private:
+  /// A shell's thickness in the mesh's unit; 1 for a volume.
+  [[nodiscard]] double depth(const Material& material) const;
+
+  Settings settings_;
+  SteelGeometry geometry_;
+};
+
+}  // namespace fluxloop::magnetostatic

@@ -1,0 +1,190 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "core/error.h"
+#include "core/registry.h"
+#include "core/text.h"
+#include "core/units.h"
+#include "fem/magnetostatic/problem.h"
+#include "meshes/hull.h"
+#include "meshes/msh_file.h"
+
+namespace fluxloop::magnetostatic {
+namespace {
+
+std::shared_ptr<const Mesh> read_mesh(Section& section, Settings& settings) {
+  section.add("scale", settings.scale,
+              {.minimum = 1e-6,
+               .maximum = 1e6,
+               .doc = "Multiplies the mesh's lengths, but not the plates' thickness."});
+  section.add(
+      "refinement", settings.refinement,
+      {.minimum = 0.3, .maximum = 20, .doc = "Divides the size of the cells that fluxloop makes."});
+  if (section.peek("file") == nullptr) {
+    std::string builtin;
+    section.add(
+        "builtin", builtin,
+        {.required = true, .choices = {"hull"}, .doc = "The geometry, unless mesh.file is given."});
+    return read_hull(section, settings.refinement);
+  }
+  if (section.peek("builtin") != nullptr)
+    section.fail("builtin", "give this or mesh.file, not both.");
+  std::filesystem::path file;
+  std::string unit = "m";
+  section.add(
+      "file", file,
+      {.doc =
+           "A Gmsh mesh with named groups. If it has only surfaces, the air is meshed for you."});
+  section.add(
+      "unit", unit,
+      {.choices = {"m", "km", "cm", "mm", "um", "in", "ft"}, .doc = "Of the file's coordinates."});
+  section.depend_on("file", file);
+  settings.scale *= unit_size(unit, "m").value().to_si(1);
+  return section.files().get<Mesh>("mesh\n" + file.string(),
+                                   [&] { return read_msh(file, section.files().bytes(file)); });
+}
+
+Material read_material(Section& section, bool is_shell) {
+  Material material;
+  section.set_role(Role::source);
+  section.add(
+      "remanence", material.remanence,
+      {.unit = "T",
+       .minimum = -100,
+       .maximum = 100,
+       .doc = "The remanent flux density, in the device's axes. A shell keeps the part along it."});
+  section.set_role(Role::material);
+  section.add("relative_permeability", material.relative_permeability,
+              {.minimum = 1,
+               .maximum = 1e7,
+               .required = section.peek("remanence") == nullptr,
+               .doc = "1 for air; it may be left out beside a remanence."});
+  if (is_shell) {
+    section.add("thickness", material.thickness,
+                {.unit = "m",
+                 .above = 0,
+                 .maximum = 100,
+                 .required = true,
+                 .doc = "Of the plate, if the region is a surface."});
+  }
+  return material;
+}
+
+std::string list_groups(const Mesh& mesh) {
+  std::vector<std::string> names;
+  for (const Part& part : mesh.parts) {
+    if (!part.name.empty() && std::ranges::count(names, part.name) == 0) names.push_back(part.name);
+  }
+  return join(names);
+}
+
+/// Whether a part's group has an entry, which only a surface or the air may lack.
+bool has_material(const Section& materials, const Mesh& mesh, const Part& part) {
+  if (!part.name.empty() && materials.peek(part.name) != nullptr) return true;
+  if (part.is_surface() || equal_ignoring_case(part.name, "air")) return false;
+  if (part.name.empty()) {
+    throw InputError(
+        "{}: some volumes are in no named group. Add them to a Physical Volume(\"name\").",
+        mesh.source);
+  }
+  throw InputError(
+      "{0}: volume \"{1}\" has no entry under materials. Add {1}: {{relative_permeability: ...}}. "
+      "The mesh has: {2}.",
+      mesh.source, part.name, list_groups(mesh));
+}
+
+void read_materials(Section& section, const Mesh& mesh, Settings& settings) {
+  if (list_groups(mesh).empty()) {
+    throw InputError(
+        "{}: the mesh has no named groups. In Gmsh, add Physical Surface(\"hull\") for each shell "
+        "and Physical Volume(\"name\") for each volume.",
+        mesh.source);
+  }
+  std::vector<std::string> regions{"air"};
+  std::vector<bool> steel{false};
+  settings.materials.resize(1);
+  for (const Part& part : mesh.parts) {
+    if (std::ranges::count(std::span(regions).subspan(1), part.name) > 0 ||
+        !has_material(section, mesh, part))
+      continue;
+    if (std::ranges::any_of(mesh.parts, [&](const Part& other) {
+          return other.name == part.name && other.is_surface() != part.is_surface();
+        })) {
+      throw InputError("{}: \"{}\" names both a surface and a volume. Rename one.", mesh.source,
+                       part.name);
+    }
+    Material material;
+    section.named_section(part.name, Role::material,
+                          [&](Section& own) { material = read_material(own, part.is_surface()); });
+    const bool is_steel =
+        part.is_surface() || material.relative_permeability != 1 || material.remanence != Vector3{};
+    if (part.name == "air" && is_steel)
+      section.fail("air", "the air cannot be magnetic. Give it {relative_permeability: 1}.");
+    if (part.name == "air") continue;
+    regions.push_back(part.name);
+    steel.push_back(is_steel);
+    settings.materials.push_back(material);
+  }
+  if (std::count(steel.begin(), steel.end(), true) == 0) {
+    section.fail(
+        "",
+        fmt::format("no region of the mesh is magnetic. Give one a relative_permeability, and a "
+                    "thickness if it is a surface. The mesh has: {}.",
+                    list_groups(mesh)));
+  }
+  const std::string key =
+      fmt::format("steel {} {}", static_cast<const void*>(&mesh), fmt::join(steel, ""));
+  settings.steel = *section.files().get<std::shared_ptr<const SteelMesh>>(
+      key, [&] { return std::make_shared<const SteelMesh>(mesh, regions, steel); });
+}
+
+Vector3 read_field(Section& excitation) {
+  Vector3 field{};
+  double heading = 0;
+  constexpr double turn = 2 * std::numbers::pi * (1 + 1e-12);
+  excitation.add("applied_field", field,
+                 {.unit = "T",
+                  .minimum = -10,
+                  .maximum = 10,
+                  .doc = "The uniform field B0: north, east and down."});
+  excitation.add(
+      "heading", heading,
+      {.unit = "rad",
+       .doc = "Of the bow (x), clockwise from north, such as 30 deg; at most a full turn."});
+  if (std::abs(heading) > turn) {
+    excitation.fail(
+        "heading",
+        fmt::format("{0:g} rad is more than a full turn. For degrees, write \"{0:g} deg\".",
+                    heading));
+  }
+  return {field[0] * std::cos(heading) + field[1] * std::sin(heading),
+          field[1] * std::cos(heading) - field[0] * std::sin(heading), field[2]};
+}
+
+std::shared_ptr<const Problem> read(Section& study) {
+  Settings settings;
+  std::shared_ptr<const Mesh> mesh;
+  study.section("mesh", Role::geometry,
+                [&](Section& section) { mesh = read_mesh(section, settings); });
+  study.section("materials", Role::material,
+                [&](Section& section) { read_materials(section, *mesh, settings); });
+  study.section("excitation", Role::source,
+                [&](Section& section) { settings.applied_field = read_field(section); });
+  const double size = settings.scale * settings.steel->bounds().diagonal();
+  for (std::size_t region = 0; region < settings.materials.size(); ++region) {
+    if (settings.materials[region].thickness < size / 10) continue;
+    study.fail(fmt::format("materials.{}.thickness", settings.steel->regions()[region]),
+               fmt::format("this is no thin shell on a device {:.3g} m across. A bare number is in "
+                           "m; check mesh.unit too.",
+                           size));
+  }
+  return std::make_shared<MagnetostaticProblem>(std::move(settings));
+}
+
+const Registration registration("magnetostatic", Physics{read});
+
+}  // namespace
+}  // namespace fluxloop::magnetostatic

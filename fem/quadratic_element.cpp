@@ -1,0 +1,186 @@
+#include "fem/quadratic_element.h"
+
+#include <deal.II/base/quadrature_lib.h>
+#include <deal.II/fe/fe_q.h>
+#include <deal.II/fe/fe_simplex_p.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "core/error.h"
+
+namespace fluxloop {
+namespace {
+
+/// The share of a part's cells that may fold over.
+constexpr double most_folded = 0.02;
+
+/// The derivatives of a cell's map along each reference direction, and the rows of their inverse.
+struct Jacobian {
+  Jacobian(std::span<const Point> nodes, std::span<const double> gradients, bool surface) {
+    std::array<Vector3, 3> tangents{};
+    for (std::size_t i = 0; i < 3; ++i) {
+      for (std::size_t node = 0; node < nodes.size(); ++node)
+        tangents[i] = tangents[i] + gradients[i * nodes.size() + node] * nodes[node];
+    }
+    normal = cross(tangents[0], tangents[1]);
+    if (surface) tangents[2] = (1 / norm(normal)) * normal;
+    determinant = dot(normal, tangents[2]);
+    for (std::size_t i = 0; i < 3; ++i)
+      inverse[i] = (1 / determinant) * cross(tangents[(i + 1) % 3], tangents[(i + 2) % 3]);
+  }
+
+  Vector3 normal{};
+  double determinant = 0;
+  std::array<Vector3, 3> inverse{};
+};
+
+Point mean_of(std::span<const Point> points, std::span<const int> some) {
+  Point sum{};
+  for (const int index : some) sum = sum + points[index];
+  return (1 / static_cast<double>(some.size())) * sum;
+}
+
+}  // namespace
+
+struct QuadraticElement::Reference {
+  template <int dim>
+  Reference(const ShapeInfo& kind, std::shared_ptr<const dealii::FiniteElement<dim>> element,
+            const dealii::Quadrature<dim>& rule)
+      : shape(&kind), weights(rule.get_weights()) {
+    const auto to_dealii = [](const Point& point) {
+      dealii::Point<dim> result;
+      for (unsigned axis = 0; axis < dim; ++axis) result[axis] = point[axis];
+      return result;
+    };
+    // deal.II numbers the nodes otherwise than Gmsh does, so they are matched by their places.
+    std::vector<unsigned> numbers;
+    const auto& support = element->get_unit_support_points();
+    for (const auto& parents : kind.parents) {
+      const auto place = to_dealii(mean_of(kind.corners, parents));
+      numbers.push_back(std::ranges::min_element(
+                            support, {}, [&](const auto& other) { return place.distance(other); }) -
+                        support.begin());
+    }
+    evaluate = [=](const Point& point, std::vector<double>& some_values,
+                   std::vector<double>& some_gradients) {
+      const std::size_t start = some_gradients.size();
+      some_gradients.resize(start + 3 * numbers.size());
+      for (std::size_t node = 0; node < numbers.size(); ++node) {
+        some_values.push_back(element->shape_value(numbers[node], to_dealii(point)));
+        const auto gradient = element->shape_grad(numbers[node], to_dealii(point));
+        for (unsigned axis = 0; axis < dim; ++axis)
+          some_gradients[start + axis * numbers.size() + node] = gradient[axis];
+      }
+    };
+    for (const auto& point : rule.get_points())
+      evaluate({point[0], point[1], dim == 3 ? point[dim - 1] : 0}, values, gradients);
+  }
+
+  /// Appends a cell's weights and inverse Jacobians; or nothing, and false, if it folds over.
+  bool add_cell(std::span<const Point> nodes, CellQuadrature& result) const {
+    const bool surface = shape->dimension == 2;
+    std::vector<Jacobian> jacobians;
+    for (std::size_t point = 0; point < weights.size(); ++point) {
+      const Jacobian& here = jacobians.emplace_back(
+          nodes, std::span(gradients).subspan(3 * point * nodes.size()), surface);
+      const Jacobian& first = jacobians.front();
+      if (!((surface ? dot(here.normal, first.normal) : here.determinant * first.determinant) > 0))
+        return false;
+    }
+    for (std::size_t point = 0; point < weights.size(); ++point) {
+      result.weights.push_back(weights[point] * std::abs(jacobians[point].determinant));
+      for (const Vector3& row : jacobians[point].inverse)
+        result.inverse_jacobians.insert(result.inverse_jacobians.end(), row.begin(), row.end());
+    }
+    return true;
+  }
+
+  const ShapeInfo* shape;
+  /// Appends the shape functions' values as [node], and their gradients as [direction][node].
+  std::function<void(const Point&, std::vector<double>&, std::vector<double>&)> evaluate;
+  std::vector<double> weights;
+  std::vector<double> values;
+  std::vector<double> gradients;
+};
+
+QuadraticElement::QuadraticElement(Shape shape) {
+  const auto make = [&]<int dim>(bool simplex) {
+    std::shared_ptr<const dealii::FiniteElement<dim>> element;
+    if (simplex) {
+      element = std::make_shared<dealii::FE_SimplexP<dim>>(2);
+      reference_ = std::make_unique<Reference>(info(shape), element,
+                                               dealii::QWitherdenVincentSimplex<dim>(3));
+    } else {
+      element = std::make_shared<dealii::FE_Q<dim>>(2);
+      reference_ = std::make_unique<Reference>(info(shape), element, dealii::QGauss<dim>(3));
+    }
+  };
+  if (info(shape).dimension == 2) {
+    make.operator()<2>(shape == Shape::triangle);
+  } else {
+    make.operator()<3>(shape == Shape::tetrahedron);
+  }
+}
+
+QuadraticElement::~QuadraticElement() = default;
+
+CellQuadrature QuadraticElement::quadrature(const Mesh& mesh, const Part& part) const {
+  const ShapeInfo& shape = *reference_->shape;
+  CellQuadrature result{part.size(), reference_->weights.size(), shape.parents.size(),
+                        part.nodes,  reference_->values,         reference_->gradients};
+  result.inverse_jacobians.reserve(9 * result.cells * result.points);
+  std::vector<Point> nodes(result.nodes);
+  double folded = 0;
+  for (std::size_t cell = 0; cell < result.cells; ++cell) {
+    std::ranges::transform(part.cell(cell), nodes.begin(),
+                           [&](std::size_t node) { return mesh.nodes[node]; });
+    if (reference_->add_cell(nodes, result)) continue;
+    for (std::size_t node = 0; node < nodes.size(); ++node)
+      nodes[node] = mean_of(nodes, shape.parents[node]);
+    if (++folded > 2 + most_folded * static_cast<double>(result.cells) ||
+        !reference_->add_cell(nodes, result)) {
+      throw InputError(
+          "{}: \"{}\" has inverted cells, one of them at ({:g}, {:g}, {:g}). Mesh it more finely "
+          "where it curves, or with Mesh.HighOrderOptimize = 1.",
+          mesh.source, part.name, nodes[0][0], nodes[0][1], nodes[0][2]);
+    }
+  }
+  return result;
+}
+
+QuadraticElement::Location QuadraticElement::locate(const Mesh& mesh,
+                                                    std::span<const std::size_t> cell,
+                                                    const Point& point) const {
+  std::vector<Point> nodes;
+  for (const std::size_t node : cell) nodes.push_back(mesh.nodes[node]);
+  const bool simplex = reference_->shape->corners.size() == 4;
+  Point place = (simplex ? 0.25 : 0.5) * Point{1, 1, 1};
+  Location location{.outside = 1};
+  for (int iteration = 0; iteration < 20; ++iteration) {
+    std::vector<double> values;
+    std::vector<double> gradients;
+    reference_->evaluate(place, values, gradients);
+    Vector3 miss = point;
+    for (std::size_t node = 0; node < nodes.size(); ++node)
+      miss = miss - values[node] * nodes[node];
+    const auto inverse = Jacobian(nodes, gradients, false).inverse;
+    const Vector3 step{dot(inverse[0], miss), dot(inverse[1], miss), dot(inverse[2], miss)};
+    place = place + step;
+    const double outside =
+        std::max(-std::ranges::min(place),
+                 (simplex ? place[0] + place[1] + place[2] : std::ranges::max(place)) - 1);
+    if (!(outside < 0.5)) break;
+    if (norm(step) > 1e-7) continue;
+    location.outside = outside;
+    for (std::size_t node = 0; node < nodes.size(); ++node) {
+      location.gradients.push_back(gradients[node] * inverse[0] +
+                                   gradients[nodes.size() + node] * inverse[1] +
+                                   gradients[2 * nodes.size() + node] * inverse[2]);
+    }
+    break;
+  }
+  return location;
+}
+
+}  // namespace fluxloop

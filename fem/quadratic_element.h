@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "fem/cell_quadrature.h"
+#include "meshes/mesh.h"
+
+namespace fluxloop {
+
+/// deal.II's Lagrange element of degree 2 on one shape, isoparametric on the cells of a `Mesh`.
+/// deal.II's own triangulations cannot hold curved tetrahedra with sheets between them.
+class QuadraticElement {
+ public:
+  /// Where a point lies against a volume's cell, and the shape functions' gradients there.
+  struct Location {
+    double outside = 0;  ///< How far it lies beyond the reference cell; not above zero if within.
+    std::vector<Vector3> gradients;
+  };
+
+  explicit QuadraticElement(Shape shape);
+  ~QuadraticElement();
+  QuadraticElement(const QuadraticElement&) = delete;
+  QuadraticElement& operator=(const QuadraticElement&) = delete;
+
+  /// A cell that folds over where it curves is taken as straight, which Gmsh's meshes need here and
+  /// there. Throws InputError if many do, or if that does not help.
+  [[nodiscard]] CellQuadrature quadrature(const Mesh& mesh, const Part& part) const;
+  [[nodiscard]] Location locate(const Mesh& mesh, std::span<const std::size_t> cell,
+                                const Point& point) const;
+
+ private:
+  struct Reference;
+  std::unique_ptr<Reference> reference_;
+};
+
+}  // namespace fluxloop

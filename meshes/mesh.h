@@ -1,0 +1,75 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "core/space.h"
+
+namespace fluxloop {
+
+enum class Shape { triangle, quadrilateral, tetrahedron, hexahedron };
+
+/// A cell of second order, with its nodes in Gmsh's order.
+struct ShapeInfo {
+  std::size_t dimension = 0;
+  std::vector<Point> corners;             ///< On the unit simplex, square or cube.
+  std::vector<std::vector<int>> parents;  ///< For each node, the corners in whose middle it lies.
+  std::vector<std::vector<int>> faces;    ///< The corners of each face; of a surface cell, its own.
+  /// Simplices of nodes that fill the cell, all of one orientation.
+  std::vector<std::vector<int>> simplices;
+};
+
+[[nodiscard]] const ShapeInfo& info(Shape shape);
+
+/// The cells of one shape in one named group.
+struct Part {
+  std::string name;
+  Shape shape = Shape::triangle;
+  std::vector<std::size_t> nodes;  ///< [cell][node]
+
+  [[nodiscard]] bool is_surface() const { return info(shape).dimension == 2; }
+  [[nodiscard]] std::size_t size() const { return nodes.size() / info(shape).parents.size(); }
+  [[nodiscard]] std::span<const std::size_t> cell(std::size_t index) const {
+    const std::size_t count = info(shape).parents.size();
+    return std::span(nodes).subspan(index * count, count);
+  }
+};
+
+/// An unstructured mesh of second order, in its own unit of length.
+struct Mesh {
+  std::string source;  ///< For messages.
+  std::vector<Point> nodes;
+  std::vector<Part> parts;
+  /// How much longer along x than across it the cells of the air around it may be.
+  double elongation = 1;
+
+  /// Around some of the nodes.
+  [[nodiscard]] Box box_of(std::span<const std::size_t> some) const;
+};
+
+/// Some corners of a cell, sorted and padded, which name an edge or a face.
+using CornerKey = std::array<std::size_t, 4>;
+[[nodiscard]] CornerKey corner_key(std::span<const std::size_t> cell, std::span<const int> corners);
+
+/// Adds cells to a mesh, with the nodes that they lack for second order. Cells that share an edge
+/// or a face share its node.
+class MeshBuilder {
+ public:
+  explicit MeshBuilder(Mesh& mesh) : mesh_(&mesh) {}
+
+  /// `nodes` holds the corners and any number of the nodes that follow them.
+  void add(const std::string& name, Shape shape, std::span<const std::size_t> nodes);
+
+ private:
+  struct Hash {
+    std::size_t operator()(const CornerKey& key) const;
+  };
+
+  Mesh* mesh_;
+  std::unordered_map<CornerKey, std::size_t, Hash> middles_;
+};
+
+}  // namespace fluxloop

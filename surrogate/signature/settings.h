@@ -1,0 +1,28 @@
+#pragma once
+
+namespace fluxloop::signature {
+
+struct DipoleSettings {
+  int count = 15;
+};
+
+struct MlpSettings {
+  int width = 32;
+  int layers = 2;
+  int steps = 2000;
+};
+
+struct CnnSettings {
+  int dipoles = 15;
+  double spacing = 1;
+  double off_axis = 0;
+  int kernel = 3;
+  int filters = 8;
+  int batch = 32;
+  double learning_rate = 0.01;
+  double l2 = 1e-7;
+  int population = 10;
+  int generations = 4;
+};
+
+}  // namespace fluxloop::signature
