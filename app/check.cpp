@@ -20,6 +20,13 @@ void check_command(const World& world, const Arguments& arguments) {
     fmt::print("# cases: {}, in {} groups that share work; {} held out for testing\n",
                study.design().size(), survey.groups.size(),
                std::count(held_out.begin(), held_out.end(), true));
+    if (const Waveform* waveform = study.base().problem->waveform()) {
+      fmt::print(
+          "# waveform: {} samples from {:g} to {:g} s, with a peak of {:g} before its factor and "
+          "scale\n",
+          waveform->times.size(), waveform->times.front(), waveform->times.back(),
+          waveform->peak(waveform->times.back()));
+    }
     fmt::print("# mesh: up to {:.0f} unknowns, for a finest scale of {:.3g} mm\n",
                survey.footprint.unknowns, 1e3 * survey.finest_scale);
     fmt::print("# samples: {} points at up to {} times, in {}\n", study.dataset().points,

@@ -61,6 +61,7 @@ void define_commands(CLI::App& app, Arguments& arguments, Command& chosen) {
       add("solve", "Solve the base case, by finite elements or by a surrogate", solve_command))
       ->add_option("--model", arguments.model,
                    "A trained surrogate, to answer in the solver's place")
+      ->check([](const std::string& path) { return path.empty() ? "the path is empty" : ""; })
       ->type_name("FILE");
   with_study(add("sweep", "Solve every case into dataset.h5", sweep_command));
   with_study(add("run", "Sweep, train the surrogates on the stream, and test them", run_command));

@@ -41,7 +41,8 @@ void print_manual() {
   Rows eddy;
   tour(eddy, "rail");
   tour(eddy, "rail",
-       {"excitation.waveform={file: pulse.csv}", "materials.air={}", "probes=points.csv"});
+       {"excitation.waveform={file: pulse.csv, factor: 1}", "materials.air={}",
+        "probes=points.csv"});
   Rows steel;
   tour(steel, "ship");
   tour(steel, "hull");

@@ -1,4 +1,5 @@
 #include "app/training.h"
+#include "core/error.h"
 
 namespace fluxloop {
 
@@ -9,6 +10,10 @@ void train_command(const World& world, const Arguments& arguments) {
     job.replace_study(dataset.study_for(job.study()));
     job.open_output({});
     job.summary()["cases"] = dataset.stream_order().size();
+    tell(
+        fmt::format("the {} cases, their probes and the held-out ones are the dataset's; the "
+                    "surrogates are the study's",
+                    dataset.stream_order().size()));
     Training training(job, dataset.held_out());
     Progress progress("reading and training");
     double done = 0;

@@ -22,9 +22,10 @@ Training::Training(Job& job, std::vector<bool> held_out)
         "such as 200.",
         study.source());
   }
-  if (study.design().size() < 2) {
+  if (std::count(held_out_.begin(), held_out_.end(), true) == 0) {
     throw InputError(
-        "{}: sweep: training needs at least two cases, since one is held out for testing. "
+        "{}: sweep: training needs at least two cases with a field, since one is held out for "
+        "testing. "
         "Add values under sweep.grid.",
         study.source());
   }
@@ -35,9 +36,15 @@ Training::Training(Job& job, std::vector<bool> held_out)
 
 void Training::consume(std::size_t index, const Snapshots& snapshots) {
   const Case job = job_->study().make_case(index);
+  // The sweep is worth finishing even if the training fails, so the error waits for `finish`.
   for (Pupil& pupil : pupils_) {
     const Stopwatch watch;
-    pupil.trainer->consume(job, snapshots, held_out_[index]);
+    try {
+      if (!failure_) pupil.trainer->consume(job, snapshots, held_out_[index]);
+    } catch (const RunError& error) {
+      tell(fmt::format("{}: {}", pupil.settings->name, error.what()));
+      failure_ = std::current_exception();
+    }
     pupil.seconds += watch.seconds();
   }
 }
@@ -45,6 +52,7 @@ void Training::consume(std::size_t index, const Snapshots& snapshots) {
 void Training::finish(const Dataset& dataset) {
   const Study& study = job_->study();
 
+  if (failure_) std::rethrow_exception(failure_);
   std::vector<TestedModel> tested;
   for (Pupil& pupil : pupils_) {
     const std::string& name = pupil.settings->name;
@@ -59,15 +67,18 @@ void Training::finish(const Dataset& dataset) {
 
     // The test is of the model as it was stored.
     Assessment result = assess(study, dataset, *make_surrogate(ModelFile(path)));
-    job_->summary()["surrogates"][name] = {{"method", pupil.settings->method},
-                                           {"held_out_cases", result.cases.size()},
-                                           {"field_error", result.cases.front().field_error},
-                                           {"probe_error", result.worst_probe_error},
-                                           {"training_seconds", seconds},
-                                           {"answer_seconds", result.answer_seconds}};
-    tell(fmt::format("{}: worst of {} held-out cases: field error {:.2f} %, probe error {:.2f} %",
-                     name, result.cases.size(), 100 * result.cases.front().field_error,
-                     100 * result.worst_probe_error));
+    job_->summary()["surrogates"][name] = {
+        {"method", pupil.settings->method},
+        {"held_out_cases", result.cases.size()},
+        {"field_error", result.cases.front().field_error},
+        {"probe_error", result.histories.empty() ? Json() : Json(result.worst_probe_error)},
+        {"training_seconds", seconds},
+        {"answer_seconds", result.answer_seconds}};
+    tell(fmt::format("{}: worst of {} held-out cases: field error {:.2f} %, probe error {}", name,
+                     result.cases.size(), 100 * result.cases.front().field_error,
+                     result.histories.empty()
+                         ? "not tested"
+                         : fmt::format("{:.2f} %", 100 * result.worst_probe_error)));
     tested.push_back({name, std::move(curve), std::move(result)});
   }
   write_training_report(job_->staged("report.html"), study, job_->summary(), dataset.section(),

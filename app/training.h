@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <memory>
 #include <vector>
 
@@ -29,6 +30,7 @@ class Training {
   Job* job_;
   std::vector<bool> held_out_;
   std::vector<Pupil> pupils_;
+  std::exception_ptr failure_;
 };
 
 }  // namespace fluxloop

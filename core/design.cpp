@@ -40,7 +40,7 @@ void Design::add_axes(const Node& node, const std::string& key, std::span<const 
     fail(node, key,
          key.empty() ? "the grid is empty. Give keys with lists of values, such as "
                        "{excitation.scale: [1, 2]}, or remove the sweep."
-                     : "the list of values is empty. Give one such as [1, 2].");
+                     : "it needs a list of values that is not empty, such as [1, 2].");
   }
   if (node.kind == Node::Kind::map) {
     for (const Node& child : node.children) {

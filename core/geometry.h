@@ -60,6 +60,9 @@ class Geometry {
   /// `length` is the distance over which they change at an interface.
   virtual void add_features(const Point& folded, double length,
                             std::vector<float>& features) const = 0;
+  /// To the nearest edge of a material at which fields are sampled. There they are hardest to
+  /// learn.
+  [[nodiscard]] virtual double edge_distance(const Point& /*point*/) const { return INFINITY; }
   /// Roughly how the fields weaken with the distance from the device.
   [[nodiscard]] virtual double falloff(const Point& /*point*/) const { return 1; }
 };

@@ -22,6 +22,19 @@ std::string_view take_line(std::string_view content, std::size_t& offset) {
   return line;
 }
 
+/// A spreadsheet's error values start with # too, and are no comments.
+bool is_comment(std::string_view line) {
+  const auto starts = [&](const char* text) { return trim(line).starts_with(text); };
+  return starts("#") &&
+         std::ranges::none_of(std::array{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"},
+                              starts);
+}
+
+/// In "Time (ms)" the space separates no columns.
+bool precedes_unit(std::string_view rest) {
+  return trim(rest).find_first_of("([") == 0;
+}
+
 /// Splits a line into trimmed, unquoted cells, less the empty ones at its end.
 void split_cells(std::string_view line, char separator, std::vector<std::string>& cells) {
   cells.assign(1, {});
@@ -34,7 +47,9 @@ void split_cells(std::string_view line, char separator, std::vector<std::string>
       quoted = !quoted;
     } else if (c != separator || quoted) {
       cells.back() += c;
-    } else if (separator != ' ' || !cells.back().empty()) {
+    } else if (separator != ' ' || (!cells.back().empty() &&
+                                    (cells.back().front() == '(' || cells.back().front() == '[' ||
+                                     !precedes_unit(line.substr(i))))) {
       cells.emplace_back();
     }
   }
@@ -109,8 +124,13 @@ Heading parse_heading(const std::string& text) {
   if (cut == std::string::npos) return {text, text, ""};
   const std::string_view whole = text;
   const auto unit = bracketed ? without_brackets(whole.substr(cut)) : whole.substr(cut + 1);
-  if (!bracketed && !is_unit(unit)) return {text, text, ""};
-  return {text, text.substr(0, text.find_last_not_of("_/ -([", cut) + 1), std::string(unit)};
+  const std::string name = text.substr(0, text.find_last_not_of("_/ -([", cut) + 1);
+  // The A of "Channel A" is no unit.
+  const bool is_channel =
+      std::ranges::any_of(std::array{"channel", "kanal", "ch", "input"},
+                          [&](const char* word) { return equal_ignoring_case(name, word); });
+  if (!bracketed && (is_channel || !is_unit(unit))) return {text, text, ""};
+  return {text, name, std::string(unit)};
 }
 
 using Rows = std::vector<std::vector<std::string>>;
@@ -136,13 +156,13 @@ std::vector<Block> find_blocks(std::span<const std::string_view> lines, char sep
   std::vector<Block> blocks(1);
   std::vector<std::string> cells;
   for (std::size_t i = 0; i < lines.size(); ++i) {
-    const bool comment = trim(lines[i]).starts_with('#');
+    const bool comment = is_comment(lines[i]);
     split_cells(comment ? trim(lines[i]).substr(1) : lines[i], separator, cells);
     const std::size_t numbers = count_numbers(cells);
     Block& block = blocks.back();
     // Under a header that names units, whatever holds a number is data, and is not passed over.
     const bool expects_data = block.length > 0 || has_header(block);
-    if (numbers >= 2 ? !comment || expects_data : numbers == 1 && expects_data && !comment) {
+    if (!comment && numbers >= (expects_data ? 1 : 2)) {
       if (block.length++ == 0) block.first_line = i;
     } else if (cells.size() >= 2 && !(comment && expects_data)) {
       if (block.length > 0) blocks.emplace_back();
@@ -268,9 +288,7 @@ bool TableReader::next_row() {
     ++line_;
     if (line.size() > max_line_bytes) fail("the line is longer than the limit of 1 MB.");
     split_cells(line, separator_, cells_);
-    if (cells_.empty()) continue;
-    // A name may start with #; a comment is not followed by numbers.
-    if (trim(line).starts_with('#') && count_numbers(std::span(cells_).subspan(1)) < 2) continue;
+    if (cells_.empty() || is_comment(line)) continue;
     if (cells_.size() > headings_.size()) {
       fail(
           fmt::format("this row has {} cells, but the header has {}. Name every column, and do "
@@ -305,7 +323,9 @@ void TableReader::check_decimal_marks() const {
         "decimal points and no grouping.",
         source_, use.doubtful);
   };
-  if (!points_.doubtful.empty() && (commas_.decimal || !commas_.doubtful.empty())) refuse(points_);
+  if (!points_.doubtful.empty() &&
+      (commas_.decimal || !commas_.doubtful.empty() || (separator_ == ';' && !points_.decimal)))
+    refuse(points_);
   const bool commas_are_decimal = !points_.decimal && (commas_.decimal || separator_ == ';');
   if (!commas_.doubtful.empty() && !commas_are_decimal) refuse(commas_);
 }

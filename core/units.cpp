@@ -28,21 +28,15 @@ constexpr auto units = std::to_array<Unit>({
     {"m", "in", {254, 1e4}},
     {"m", "ft", {3048, 1e4}},
     {"s", "s", {}},
-    {"s", "sec", {}},
-    {"s", "second", {}},
-    {"s", "seconds", {}},
     {"s", "ms", {1, 1e3}},
     {"s", "us", {1, 1e6}},
     {"s", "ns", {1, 1e9}},
     {"A", "A", {}},
-    {"A", "Amp", {}},
-    {"A", "Ampere", {}},
     {"A", "MA", {1e6}},
     {"A", "kA", {1e3}},
     {"A", "mA", {1, 1e3}},
     {"A", "uA", {1, 1e6}},
     {"V", "V", {}},
-    {"V", "Volt", {}},
     {"V", "kV", {1e3}},
     {"V", "mV", {1, 1e3}},
     {"T", "T", {}},
@@ -64,11 +58,21 @@ constexpr auto units = std::to_array<Unit>({
     {"rad", "\u00b0", {std::numbers::pi, 180}},
 });
 
+/// Words for prefixes and units, each before any that it contains.
+constexpr auto spellings = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"\u00b5", "u"}, {"\u03bc", "u"},  {"micro", "u"},   {"milli", "m"},  {"nano", "n"},
+    {"kilo", "k"},   {"mega", "M"},    {"seconds", "s"}, {"second", "s"}, {"secs", "s"},
+    {"sec", "s"},    {"amperes", "A"}, {"ampere", "A"},  {"amps", "A"},   {"amp", "A"},
+    {"volts", "V"},  {"volt", "V"},    {"tesla", "T"},   {"gauss", "G"},  {"metres", "m"},
+    {"meters", "m"},
+});
+
 /// The units of this kind that are spelt so in any letter case, or only the one spelt exactly so.
 std::vector<UnitSize> matches(std::string_view unit, std::string_view si_unit, bool prefer_exact) {
   std::string name(trim(unit));
-  for (const std::string_view micro : {"\u00b5", "\u03bc"}) {
-    if (name.starts_with(micro)) name.replace(0, micro.size(), "u");
+  for (const auto& [word, symbol] : spellings) {
+    if (const std::size_t at = lower_case(name).find(word); at != std::string::npos)
+      name.replace(at, word.size(), symbol);
   }
   std::vector<UnitSize> found;
   for (const Unit& candidate : units) {

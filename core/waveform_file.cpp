@@ -20,7 +20,8 @@ struct ColumnChoice {
 [[noreturn]] void ask_for_columns(const TableReader& table, std::string_view cause) {
   throw InputError(
       "{}: {}. Its columns are: {}. Put units in the header, as in time_s,current_A, "
-      "or pick the columns: waveform: {{file: {}, time: 1, value: 2, factor: 1}}",
+      "or pick the columns, which are in s and A if they name no unit: waveform: {{file: {}, time: "
+      "1, value: 2, factor: 1}}",
       table.source(), cause, table.list_columns(),
       std::filesystem::path(table.source()).filename().string());
 }
@@ -103,7 +104,8 @@ CurrentSource read_current(Section& section, const std::string& key) {
                           "that the factor turns into A."});
       value.si_unit = measured_unit(columns.peek("factor"));
       const std::string unit = value.si_unit == "A" ? "" : "A/" + value.si_unit;
-      columns.set_role(Role::source);
+      // Without a factor these are the same settings as with the path alone.
+      columns.set_role(columns.peek("factor") != nullptr ? Role::source : Role::none);
       columns.add("factor", current.factor,
                   {.unit = unit,
                    .doc = "Turns the values into a current: a pure number, or a probe's factor "

@@ -29,6 +29,17 @@ std::vector<double> CellQuadrature::laplace_matrices() const {
   return matrices;
 }
 
+std::vector<Point> CellQuadrature::positions(std::span<const Point> node_positions) const {
+  std::vector<Point> result(weights.size());
+  for (std::size_t i = 0; i < result.size(); ++i) {
+    for (std::size_t node = 0; node < nodes; ++node) {
+      result[i] = result[i] + values[i % points * nodes + node] *
+                                  node_positions[node_numbers[i / points * nodes + node]];
+    }
+  }
+  return result;
+}
+
 std::vector<Vector3> CellQuadrature::gradient_of(std::span<const double> field) const {
   std::vector<double> at_nodes;
   at_nodes.reserve(node_numbers.size());

@@ -21,6 +21,8 @@ struct CellQuadrature {
 
   /// The integrals of grad(u) . grad(v), as [cell][node][node].
   [[nodiscard]] std::vector<double> laplace_matrices() const;
+  /// Where the points lie, as [cell][point].
+  [[nodiscard]] std::vector<Point> positions(std::span<const Point> node_positions) const;
   /// The gradient of a field that is given at the nodes, as [cell][point].
   [[nodiscard]] std::vector<Vector3> gradient_of(std::span<const double> field) const;
 };

@@ -35,12 +35,6 @@ struct Jacobian {
   std::array<Vector3, 3> inverse{};
 };
 
-Point mean_of(std::span<const Point> points, std::span<const int> some) {
-  Point sum{};
-  for (const int index : some) sum = sum + points[index];
-  return (1 / static_cast<double>(some.size())) * sum;
-}
-
 }  // namespace
 
 struct QuadraticElement::Reference {
@@ -104,16 +98,18 @@ struct QuadraticElement::Reference {
   std::vector<double> gradients;
 };
 
-QuadraticElement::QuadraticElement(Shape shape) {
+QuadraticElement::QuadraticElement(Shape shape, unsigned copies) {
   const auto make = [&]<int dim>(bool simplex) {
     std::shared_ptr<const dealii::FiniteElement<dim>> element;
     if (simplex) {
       element = std::make_shared<dealii::FE_SimplexP<dim>>(2);
-      reference_ = std::make_unique<Reference>(info(shape), element,
-                                               dealii::QWitherdenVincentSimplex<dim>(3));
+      reference_ = std::make_unique<Reference>(
+          info(shape), element,
+          dealii::QIteratedSimplex<dim>(dealii::QWitherdenVincentSimplex<dim>(3), copies));
     } else {
       element = std::make_shared<dealii::FE_Q<dim>>(2);
-      reference_ = std::make_unique<Reference>(info(shape), element, dealii::QGauss<dim>(3));
+      reference_ = std::make_unique<Reference>(
+          info(shape), element, dealii::QIterated<dim>(dealii::QGauss<1>(3), copies));
     }
   };
   if (info(shape).dimension == 2) {

@@ -19,7 +19,8 @@ class QuadraticElement {
     std::vector<Vector3> gradients;
   };
 
-  explicit QuadraticElement(Shape shape);
+  /// Its Gauss rule is repeated `copies` times along each edge, which must be a power of two.
+  explicit QuadraticElement(Shape shape, unsigned copies = 1);
   ~QuadraticElement();
   QuadraticElement(const QuadraticElement&) = delete;
   QuadraticElement& operator=(const QuadraticElement&) = delete;

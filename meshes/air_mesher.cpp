@@ -13,12 +13,12 @@
 namespace fluxloop {
 namespace {
 
-double env(const char* n, double d) {
-  return std::getenv(n) ? std::atof(std::getenv(n)) : d;
-}
-const double growth_rate = env("G", 0.5);
+constexpr double growth_rate = 0.4;
+/// The size of the cells at the plating, against the plating's own. Gmsh makes them larger than
+/// asked.
+constexpr double first_size = 0.5;
 /// The ball's radius over that of the plating. The solver makes up for the space beyond it.
-const double ball_size = env("B", 3);
+constexpr double ball_size = 2;
 
 /// The plating as triangles, with the nodes that coincide joined and the others dropped.
 /// The `corners` come first among the nodes.
@@ -82,7 +82,7 @@ class CellSizes {
       distance = norm(point - points_[i]);
       nearest = i;
     });
-    return sizes_[nearest] + growth_ * distance;
+    return first_size * sizes_[nearest] + growth_ * distance;
   }
 
  private:
@@ -163,10 +163,10 @@ std::vector<std::size_t> fill_ball(std::vector<Point>& points, std::vector<std::
 Mesh with_air(const Mesh& plating, double refinement) {
   Plating joined(plating);
   Mesh& mesh = joined.mesh;
-  // Gmsh's cells are as long as they are wide, so it meshes a copy that is shortened along x.
+  // Gmsh's tolerances suit a copy of unit size.
   std::vector<Point> points(mesh.nodes.begin(),
                             mesh.nodes.begin() + static_cast<std::ptrdiff_t>(joined.corners));
-  for (Point& point : points) point[0] /= plating.elongation;
+
   const Box bounds = bounding_box(points);
   for (Point& point : points) point = (2 / bounds.diagonal()) * (point - bounds.centre());
   std::vector<std::size_t> triangles;
@@ -184,7 +184,6 @@ Mesh with_air(const Mesh& plating, double refinement) {
   const std::size_t shift = mesh.nodes.size() - joined.corners;
   for (const Point& point : std::span(points).subspan(joined.corners)) {
     mesh.nodes.push_back(bounds.centre() + (bounds.diagonal() / 2) * point);
-    mesh.nodes.back()[0] *= plating.elongation;
   }
   for (std::size_t& corner : corners) corner += corner < joined.corners ? 0 : shift;
   for (std::size_t i = 0; i < corners.size(); i += 4)

@@ -20,6 +20,12 @@ BlockGeometry::BlockGeometry(BlockLayout layout) : layout_(std::move(layout)) {
   Box device = layout_.blocks.front().box;
   for (const auto& block : layout_.blocks) device = device.joined(block.box);
   device = unfolded(device);
+  for (const auto& block : layout_.blocks) {
+    Box& box = extended_.emplace_back(block.box);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      if (box.low[axis] == layout_.air.low[axis]) box.low[axis] -= layout_.air.size(axis);
+    }
+  }
   surroundings_ =
       device.padded(device.size(device.axes_by_size()[1]) / 3).clipped(unfolded(layout_.air));
 
@@ -83,14 +89,23 @@ void BlockGeometry::add_features(const Point& folded, double length,
         static_cast<float>(3 * (folded[axis] - reach.centre()[axis]) / reach.size(axis))));
     for (const double face : faces_[axis]) add_distance(folded[axis] - face);
   }
-  for (const auto& block : layout_.blocks) {
-    Box box = block.box;
-    // A face on the air box or on a mirror is no interface.
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      if (box.low[axis] == layout_.air.low[axis]) box.low[axis] -= layout_.air.size(axis);
+  for (const Box& box : extended_) add_distance(signed_distance(box, folded));
+}
+
+double BlockGeometry::edge_distance(const Point& point) const {
+  const Point folded = fold(point, layout_.mirrors).point;
+  double least = INFINITY;
+  for (const Box& box : extended_) {
+    for (std::size_t along = 0; along < 3; ++along) {
+      Box edge = box;
+      for (const std::size_t axis : {(along + 1) % 3, (along + 2) % 3}) {
+        edge.low[axis] = edge.high[axis] =
+            folded[axis] < box.centre()[axis] ? box.low[axis] : box.high[axis];
+      }
+      least = std::min(least, edge.distance(folded));
     }
-    add_distance(signed_distance(box, folded));
   }
+  return least;
 }
 
 }  // namespace fluxloop

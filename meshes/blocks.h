@@ -40,6 +40,7 @@ class BlockGeometry final : public Geometry {
   [[nodiscard]] std::vector<std::string> regions() const override { return layout_.regions; }
   [[nodiscard]] int region_at(const Point& point) const override;
   [[nodiscard]] Point draw_near_material(Random& random, double spread) const override;
+  [[nodiscard]] double edge_distance(const Point& point) const override;
   void add_features(const Point& folded, double length,
                     std::vector<float>& features) const override;
 
@@ -49,6 +50,8 @@ class BlockGeometry final : public Geometry {
   BlockLayout layout_;
   std::array<std::vector<double>, 3> faces_;
   Box surroundings_;
+  std::vector<Box>
+      extended_;  ///< The blocks, run on past the air box and the mirrors, which are no interfaces.
 };
 
 /// Registered under the name that `mesh.builtin` takes.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numbers>
 
 #include "core/error.h"
@@ -9,119 +10,117 @@
 namespace fluxloop {
 namespace {
 
-constexpr double pi = std::numbers::pi;
-double env(const char* n, double d) {
-  return std::getenv(n) ? std::atof(std::getenv(n)) : d;
-}
-const double cells_around = env("N", 14);
-const double elongation = env("EL", 2);
+// At a refinement of 1:
+constexpr double cells_per_side = 4;  // Of the block, so a quarter of those around the hull.
+constexpr double cell_length = 1.7;   // In radii, along the cylinder.
+constexpr double air_layers = 4;
+constexpr double air_radius = 6;    // In radii. The solver makes up for the space beyond.
+constexpr double layer_bias = 1.3;  // Above 1, the layers crowd towards the plating.
+constexpr double tip_bias = 1.4;    // Above 1, the cells crowd towards the tips.
+constexpr double core_size = 0.45;  // In radii.
 
 struct Hull {
   double length = 80;
   double radius = 4;
   double bow_length = 10;
   double stern_length = 20;
-
-  /// Moves a point onto the surface, along the ray from the axis or from the centre of its end.
-  [[nodiscard]] Point project(const Point& point) const {
-    const double x = std::clamp(point[0], stern_length - length / 2, length / 2 - bow_length);
-    const double along = (point[0] - x) / (point[0] > x ? bow_length : stern_length);
-    const Point centre{x, 0, 0};
-    return centre +
-           (1 / std::hypot(along, point[1] / radius, point[2] / radius)) * (point - centre);
-  }
 };
 
-/// A circle of nodes on the surface.
-struct Ring {
-  double x;
-  double radius;
-  std::size_t count;
+/// A block of hexahedra within the hull, wrapped in layers. The first layer ends at the plating,
+/// and the others at ellipsoids that are confocal with the hull's ends, as the field there nearly
+/// is.
+class HullMesher {
+ public:
+  HullMesher(const Hull& hull, double refinement) : hull_(hull) {
+    const auto cells = [&](double count) {
+      return static_cast<int>(std::ceil(count * refinement - 0.01));
+    };
+    const auto end_cells = [&](double length) {
+      return cells(std::max(2.0, 1.6 * std::sqrt(length / hull.radius)));
+    };
+    stern_ = end_cells(hull.stern_length);
+    bow_ = end_cells(hull.bow_length);
+    middle_ =
+        cells((hull.length - hull.bow_length - hull.stern_length) / (cell_length * hull.radius));
+    side_ = std::max(2, cells(cells_per_side));
+    layers_ = std::max(2, cells(air_layers));
+  }
+
+  Mesh build() {
+    const std::array counts{stern_ + middle_ + bow_, side_, side_};
+    for (int cell = 0; cell < counts[0] * side_ * side_; ++cell) {
+      const std::array position{cell / side_ / side_, cell / side_ % side_, cell % side_};
+      const Index origin{2 * position[0], 2 * position[1], 2 * position[2], 0};
+      add_cell(Shape::hexahedron, origin, {0, 1, 2});
+      for (std::size_t axis = 0; axis < 3; ++axis) {
+        if (position[axis] == 0) wrap(origin, {(axis + 2) % 3, (axis + 1) % 3, layer_axis});
+        Index far = origin;
+        far[axis] += 2;
+        if (position[axis] + 1 == counts[axis])
+          wrap(far, {(axis + 1) % 3, (axis + 2) % 3, layer_axis});
+      }
+    }
+    return std::move(mesh_);
+  }
+
+ private:
+  /// A node's place in the block and its layer, in half cells.
+  using Index = std::array<int, 4>;
+  static constexpr std::size_t layer_axis = 3;
+
+  /// Adds the cells over one face of the block.
+  void wrap(Index origin, const std::array<std::size_t, 3>& axes) {
+    for (int layer = 0; layer <= layers_; ++layer) {
+      origin[layer_axis] = 2 * layer;
+      add_cell(Shape::hexahedron, origin, axes);
+      if (layer == 1) add_cell(Shape::quadrilateral, origin, axes);
+    }
+  }
+
+  void add_cell(Shape shape, const Index& origin, const std::array<std::size_t, 3>& axes) {
+    for (const std::vector<int>& parents : info(shape).parents) {
+      const Point place = mean_of(info(shape).corners, parents);
+      Index index = origin;
+      for (std::size_t i = 0; i < 3; ++i) index[axes[i]] += static_cast<int>(2 * place[i]);
+      const auto [entry, is_new] = numbers_.try_emplace(index, mesh_.nodes.size());
+      if (is_new) mesh_.nodes.push_back(position_of(index));
+      mesh_.parts[shape == Shape::hexahedron ? 0 : 1].nodes.push_back(entry->second);
+    }
+  }
+
+  [[nodiscard]] Point position_of(const Index& index) const {
+    const double along = index[0] / 2.0 - stern_;
+    const double share = middle_ > 0 ? std::clamp(along / middle_, 0.0, 1.0) : 0;
+    const Point centre{std::lerp(hull_.stern_length - hull_.length / 2,
+                                 hull_.length / 2 - hull_.bow_length, share),
+                       0, 0};
+    const double end = along < 0 ? hull_.stern_length : hull_.bow_length;
+    // From -1 to 1 across the block, and from 0 to 1 or -1 along its ends.
+    const Vector3 in_block{along < 0 ? along / stern_ : std::max(along - middle_, 0.0) / bow_,
+                           static_cast<double>(index[1]) / side_ - 1,
+                           static_cast<double>(index[2]) / side_ - 1};
+    Vector3 direction{};
+    for (std::size_t i = 0; i < 3; ++i) direction[i] = std::tan(std::numbers::pi / 4 * in_block[i]);
+    direction[0] *= tip_bias;
+    const double layer = index[layer_axis] / 2.0;
+    Vector3 unit = core_size * in_block;
+    if (layer > 0) unit = unit + std::min(layer, 1.0) * ((1 / norm(direction)) * direction - unit);
+    const double radius =
+        hull_.radius *
+        std::pow(air_radius, std::pow(std::max(layer - 1, 0.0) / layers_, layer_bias));
+    const double length = std::sqrt(end * end + radius * radius - hull_.radius * hull_.radius);
+    return centre + Vector3{length * unit[0], radius * unit[1], radius * unit[2]};
+  }
+
+  Hull hull_;
+  int stern_ = 0;
+  int middle_ = 0;
+  int bow_ = 0;
+  int side_ = 0;
+  int layers_ = 0;
+  Mesh mesh_{"the built-in hull", {}, {{"air", Shape::hexahedron}, {"hull", Shape::quadrilateral}}};
+  std::map<Index, std::size_t> numbers_;
 };
-
-/// The rings of one end, from its tip to just before the cylinder; x counts from the tip.
-std::vector<Ring> end_rings(double length, double radius, double size) {
-  constexpr int steps = 2000;
-  std::vector<Ring> fine;
-  std::vector<double> cells{0};
-  for (int i = 0; i <= steps; ++i) {
-    const double angle = pi / 2 * i / steps;
-    const Ring ring{length * (1 - std::cos(angle)), radius * std::sin(angle), 0};
-    // Cells shrink where the outline or the circle bends tightly.
-    const double bend =
-        std::pow(std::hypot(length * std::sin(angle), radius * std::cos(angle)), 3) /
-        (length * radius);
-    const double across =
-        size * std::clamp(std::sqrt(std::min(bend, ring.radius + 0.2 * radius) / radius), 0.1, 1.0);
-    if (i > 0)
-      cells.push_back(cells.back() + std::hypot((ring.x - fine.back().x) / elongation,
-                                                ring.radius - fine.back().radius) /
-                                         across);
-    fine.push_back(
-        {ring.x, ring.radius,
-         i == 0 ? 1 : std::max<std::size_t>(6, std::lround(2 * pi * ring.radius / across))});
-  }
-  std::vector<Ring> rings;
-  const int count = std::max(2, static_cast<int>(std::ceil(cells.back())));
-  for (int i = 0; i < count; ++i)
-    rings.push_back(
-        fine[std::ranges::lower_bound(cells, cells.back() * i / count) - cells.begin()]);
-  return rings;
-}
-
-std::vector<Ring> all_rings(const Hull& hull, double refinement) {
-  const std::size_t around = std::max<std::size_t>(6, std::lround(cells_around * refinement));
-  const double size = 2 * pi * hull.radius / static_cast<double>(around);
-  std::vector<Ring> rings = end_rings(hull.stern_length, hull.radius, size);
-  for (Ring& ring : rings) ring.x -= hull.length / 2;
-  const double middle = hull.length - hull.stern_length - hull.bow_length;
-  const int count = static_cast<int>(std::ceil(middle / (elongation * size) - 0.01));
-  for (int i = 0; i <= count; ++i) {
-    rings.push_back({hull.stern_length - hull.length / 2 + middle * i / std::max(count, 1),
-                     hull.radius, around});
-  }
-  const std::vector<Ring> bow = end_rings(hull.bow_length, hull.radius, size);
-  for (auto ring = bow.rbegin(); ring != bow.rend(); ++ring)
-    rings.push_back({hull.length / 2 - ring->x, ring->radius, ring->count});
-  return rings;
-}
-
-Mesh mesh_plating(const Hull& hull, double refinement) {
-  const std::vector<Ring> rings = all_rings(hull, refinement);
-  // Every other ring is turned by half a cell.
-  const auto turns = [&](std::size_t ring, std::size_t node) {
-    return (static_cast<double>(node) + (ring % 2 == 0 ? 0 : 0.5)) /
-           static_cast<double>(rings[ring].count);
-  };
-  Mesh mesh{.source = "the built-in hull", .elongation = elongation};
-  std::vector<std::size_t> first;
-  for (std::size_t ring = 0; ring < rings.size(); ++ring) {
-    first.push_back(mesh.nodes.size());
-    for (std::size_t node = 0; node < rings[ring].count; ++node) {
-      const double angle = 2 * pi * turns(ring, node);
-      mesh.nodes.push_back({rings[ring].x, rings[ring].radius * std::cos(angle),
-                            rings[ring].radius * std::sin(angle)});
-    }
-  }
-  MeshBuilder builder(mesh);
-  const auto node = [&](std::size_t ring, std::size_t index) {
-    return first[ring] + index % rings[ring].count;
-  };
-  const auto edges = [&](std::size_t ring) {
-    return rings[ring].count > 1 ? rings[ring].count : 0;
-  };
-  for (std::size_t a = 0, b = 1; b < rings.size(); ++a, ++b) {
-    for (std::size_t i = 0, j = 0; i < edges(a) || j < edges(b);) {
-      const bool step_a = j == edges(b) || (i < edges(a) && turns(a, i) + turns(a, i + 1) <
-                                                                turns(b, j) + turns(b, j + 1));
-      builder.add("hull", Shape::triangle,
-                  std::array{node(a, i), node(b, j), step_a ? node(a, i + 1) : node(b, j + 1)});
-      ++(step_a ? i : j);
-    }
-  }
-  for (Point& point : mesh.nodes) point = hull.project(point);
-  return mesh;
-}
 
 }  // namespace
 
@@ -147,7 +146,7 @@ std::shared_ptr<const Mesh> read_hull(Section& mesh, double refinement) {
   }
   const std::string key = fmt::format("hull {} {} {} {} {}", hull.length, hull.radius,
                                       hull.bow_length, hull.stern_length, refinement);
-  return mesh.files().get<Mesh>(key, [&] { return mesh_plating(hull, refinement); });
+  return mesh.files().get<Mesh>(key, [&] { return HullMesher(hull, refinement).build(); });
 }
 
 }  // namespace fluxloop

@@ -7,8 +7,9 @@
 
 namespace fluxloop {
 
-/// Declares the dimensions of the built-in hull in the `mesh` section, and returns its plating, in
-/// m, as the surface "hull". It is a cylinder along x, closed by half an ellipsoid at each end.
+/// Declares the dimensions of the built-in hull in the `mesh` section, and returns its mesh, in m,
+/// with the surface "hull" in "air". It is a cylinder along x, closed by half an ellipsoid at each
+/// end.
 [[nodiscard]] std::shared_ptr<const Mesh> read_hull(Section& mesh, double refinement);
 
 }  // namespace fluxloop

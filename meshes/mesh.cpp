@@ -52,6 +52,12 @@ const ShapeInfo& info(Shape shape) {
   return shapes[static_cast<std::size_t>(shape)];
 }
 
+Point mean_of(std::span<const Point> points, std::span<const int> some) {
+  Point sum{};
+  for (const int index : some) sum = sum + points[index];
+  return (1 / static_cast<double>(some.size())) * sum;
+}
+
 Box Mesh::box_of(std::span<const std::size_t> some) const {
   Box box{nodes[some.front()], nodes[some.front()]};
   for (const std::size_t node : some) box = box.joined({nodes[node], nodes[node]});

@@ -24,6 +24,9 @@ struct ShapeInfo {
 
 [[nodiscard]] const ShapeInfo& info(Shape shape);
 
+/// The mean of some of the points: where a node lies among its parents, if its cell is straight.
+[[nodiscard]] Point mean_of(std::span<const Point> points, std::span<const int> some);
+
 /// The cells of one shape in one named group.
 struct Part {
   std::string name;
@@ -43,8 +46,6 @@ struct Mesh {
   std::string source;  ///< For messages.
   std::vector<Point> nodes;
   std::vector<Part> parts;
-  /// How much longer along x than across it the cells of the air around it may be.
-  double elongation = 1;
 
   /// Around some of the nodes.
   [[nodiscard]] Box box_of(std::span<const std::size_t> some) const;

@@ -30,9 +30,11 @@ std::unique_ptr<Solution> GuardedModel::solve(const Case& job) {
       verdict_ = {name_, estimate, "", box, scope_.is_measured()};
       return solution;
     }
-    reason = estimate ? fmt::format("{} expects an error of {:.2g}, above the tolerance of {:g}",
-                                    name_, *estimate, study_->tolerance())
-                      : fmt::format("{} has not seen sources like these", name_);
+    reason = estimate && std::isfinite(*estimate)
+                 ? fmt::format("{} expects an error of {:.2g}, above the tolerance of {:g}", name_,
+                               *estimate, study_->tolerance())
+                 : fmt::format("{} was tested on nothing like this case, and cannot tell its error",
+                               name_);
   }
   try {
     if (!solver_) solver_ = make_solver(*study_);

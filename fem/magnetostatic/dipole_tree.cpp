@@ -169,12 +169,19 @@ Vector3 DipoleTree::field(const Moments& moments, const Point& point) const {
   return (1 / four_pi) * sum;
 }
 
-bool DipoleTree::within_reach(const Point& point) const {
-  double reach = longest_reach_;
-  tree_.near(point, reach, [&](std::size_t i) {
-    if (norm(point - dipoles_[i]) < reaches_[i]) reach = -1;
+Vector3 DipoleTree::direct_field(const Moments& positions, const Moments& moments,
+                                 const Point& point) {
+  const auto sum = sum_range(positions, moments, 0, positions[0].size(), point);
+  return (1 / four_pi) * Vector3{sum[0], sum[1], sum[2]};
+}
+
+std::vector<std::size_t> DipoleTree::reaching(const Point& point) const {
+  std::vector<std::size_t> found;
+  tree_.near(point, longest_reach_, [&](std::size_t i) {
+    const Vector3 offset = point - dipoles_[i];
+    if (dot(offset, offset) < reaches_[i] * reaches_[i]) found.push_back(i);
   });
-  return reach < 0;
+  return found;
 }
 
 }  // namespace fluxloop::magnetostatic

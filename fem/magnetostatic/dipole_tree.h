@@ -9,7 +9,7 @@
 namespace fluxloop::magnetostatic {
 
 /// Sums the fields of many point dipoles. Seen from afar, a cluster is replaced by a few proxies at
-/// the Chebyshev points of its box, which keeps the error below about 1e-5 of its field.
+/// the Chebyshev points of its box, by interpolation of the dipoles' kernel.
 class DipoleTree {
  public:
   /// The moments of the dipoles and of all proxies, by component. They are linear in the dipoles'.
@@ -18,13 +18,18 @@ class DipoleTree {
   /// Within its `reach`, a dipole does not stand well for the magnetisation around it.
   DipoleTree(std::span<const Point> positions, std::span<const double> reaches);
 
+  /// The field of some dipoles, summed one by one. Their positions are by component too.
+  [[nodiscard]] static Vector3 direct_field(const Moments& positions, const Moments& moments,
+                                            const Point& point);
+
   [[nodiscard]] Moments gather(std::span<const Vector3> dipoles) const;
   [[nodiscard]] Vector3 total(const Moments& moments) const;
   /// The sum of m . r / (4 pi r^3).
   [[nodiscard]] double potential(const Moments& moments, const Point& point) const;
   /// Minus the potential's gradient.
   [[nodiscard]] Vector3 field(const Moments& moments, const Point& point) const;
-  [[nodiscard]] bool within_reach(const Point& point) const;
+  /// The dipoles within whose reach the point lies.
+  [[nodiscard]] std::vector<std::size_t> reaching(const Point& point) const;
 
  private:
   struct Range {

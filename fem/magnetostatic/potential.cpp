@@ -10,8 +10,6 @@
 namespace fluxloop::magnetostatic {
 namespace {
 
-/// In sizes of its cell: how near a dipole may be and still stand for its part of the steel.
-constexpr double dipole_reach = 0.3;
 constexpr double boundary_tolerance = 1e-5;
 constexpr std::size_t max_boundary_iterations = 100;
 
@@ -41,8 +39,7 @@ PotentialSolver::PotentialSolver(const SteelMesh& steel, double refinement)
   std::vector<CellBlock> cells;
   blocks_.reserve(mesh_.parts.size());
   for (const Part& part : mesh_.parts) {
-    CellQuadrature quadrature =
-        elements_.try_emplace(part.shape, part.shape).first->second.quadrature(mesh_, part);
+    CellQuadrature quadrature = element(part.shape).quadrature(mesh_, part);
     Block& block = blocks_.emplace_back(Block{
         &part, steel.region_of(part), steel.is_steel(part), {}, quadrature.laplace_matrices()});
     if (block.steel) block.quadrature = std::move(quadrature);
@@ -53,8 +50,6 @@ PotentialSolver::PotentialSolver(const SteelMesh& steel, double refinement)
       cells.back().unknowns.push_back(unknowns_[node]);
     }
   }
-  if (getenv("V"))
-    fprintf(stderr, "unknowns %zu plating %zu\n", unknown_count_, steel.mesh().nodes.size());
   matrix_ = std::make_unique<SparseCholesky>(unknown_count_, cells);
   place_dipoles();
 }
@@ -63,15 +58,12 @@ void PotentialSolver::place_dipoles() {
   std::vector<Point> positions;
   std::vector<double> reaches;
   for (const Block& block : blocks_) {
-    const CellQuadrature& rule = block.quadrature;
-    for (std::size_t i = 0; i < rule.weights.size(); ++i) {
-      const auto cell = block.part->cell(i / rule.points);
-      Point& position = positions.emplace_back();
-      for (std::size_t node = 0; node < rule.nodes; ++node) {
-        position =
-            position + rule.values[i % rule.points * rule.nodes + node] * mesh_.nodes[cell[node]];
-      }
-      reaches.push_back(dipole_reach * mesh_.box_of(cell).diagonal());
+    if (!block.steel) continue;
+    std::ranges::copy(block.quadrature.positions(mesh_.nodes), std::back_inserter(positions));
+    for (std::size_t cell = 0; cell < block.part->size(); ++cell) {
+      owners_.resize(owners_.size() + block.quadrature.points, steel_cells_.size());
+      reaches.resize(owners_.size(), mesh_.box_of(block.part->cell(cell)).diagonal());
+      steel_cells_.push_back({block.part, cell, block.region});
     }
   }
   dipoles_ = std::make_unique<DipoleTree>(positions, reaches);
@@ -173,36 +165,6 @@ Response PotentialSolver::respond(int region, std::size_t axis) const {
     directions.emplace_back(std::move(step), std::move(gain));
   }
   return response;
-}
-
-std::optional<PotentialSolver::Local> PotentialSolver::locate(std::span<const double> potential,
-                                                              const Point& point) const {
-  if (!cell_tree_) {
-    std::vector<Box> boxes;
-    for (const Block& block : blocks_) {
-      for (std::size_t cell = 0; !block.part->is_surface() && cell < block.part->size(); ++cell) {
-        const Box box = mesh_.box_of(block.part->cell(cell));
-        boxes.push_back(box.padded(0.02 * box.diagonal()));
-        cells_.emplace_back(&block, cell);
-      }
-    }
-    cell_tree_ = std::make_unique<BoxTree>(boxes, 1);
-  }
-  std::optional<Local> best;
-  double outside = 0.1;
-  double reach = 0;
-  cell_tree_->near(point, reach, [&](std::size_t index) {
-    const Part& part = *cells_[index].first->part;
-    const auto cell = part.cell(cells_[index].second);
-    const auto location = elements_.at(part.shape).locate(mesh_, cell, point);
-    if (location.outside >= outside) return;
-    outside = location.outside;
-    if (outside <= 0) reach = -1;
-    best = {cells_[index].first->region};
-    for (std::size_t node = 0; node < cell.size(); ++node)
-      best->gradient = best->gradient + potential[cell[node]] * location.gradients[node];
-  });
-  return best;
 }
 
 }  // namespace fluxloop::magnetostatic

@@ -2,7 +2,7 @@
 
 #include <map>
 #include <memory>
-#include <optional>
+
 #include <vector>
 
 #include "fem/magnetostatic/dipole_tree.h"
@@ -24,10 +24,12 @@ struct Response {
 /// Space is unbounded: on the mesh's boundary phi is made equal to the potential of M itself.
 class PotentialSolver {
  public:
-  /// A point's cell, and the potential's gradient there.
-  struct Local {
-    int region = 0;
-    Vector3 gradient{};
+  struct Cell {
+    const Part* part;
+    std::size_t index;
+    int region;
+
+    [[nodiscard]] std::span<const std::size_t> nodes() const { return part->cell(index); }
   };
 
   PotentialSolver(const SteelMesh& steel, double refinement);
@@ -38,10 +40,16 @@ class PotentialSolver {
   /// that region's remanence, times its thickness.
   [[nodiscard]] Response respond(int region, std::size_t axis) const;
 
+  [[nodiscard]] const Mesh& mesh() const { return mesh_; }
+  /// There is one at each Gauss point of the steel, and it reaches as far as its cell is long.
   [[nodiscard]] const DipoleTree& dipoles() const { return *dipoles_; }
-  /// Nothing if the point lies in no cell.
-  [[nodiscard]] std::optional<Local> locate(std::span<const double> potential,
-                                            const Point& point) const;
+  [[nodiscard]] const Cell& cell_of(std::size_t dipole) const {
+    return steel_cells_[owners_[dipole]];
+  }
+  /// The element of a shape, with its rule repeated `copies` times along each edge.
+  [[nodiscard]] const QuadraticElement& element(Shape shape, unsigned copies = 1) const {
+    return elements_.try_emplace({shape, copies}, shape, copies).first->second;
+  }
 
  private:
   struct Block {
@@ -64,7 +72,7 @@ class PotentialSolver {
   [[nodiscard]] std::vector<double> boundary_potential(const Response& response) const;
 
   Mesh mesh_;
-  std::map<Shape, QuadraticElement> elements_;
+  mutable std::map<std::pair<Shape, unsigned>, QuadraticElement> elements_;
   std::vector<Block> blocks_;
   std::vector<int> unknowns_;  ///< For each node; negative on the boundary.
   std::size_t unknown_count_ = 0;
@@ -72,8 +80,8 @@ class PotentialSolver {
   std::unique_ptr<SparseCholesky> matrix_;
   std::unique_ptr<DipoleTree> dipoles_;
   std::vector<double> susceptibilities_;
-  mutable std::vector<std::pair<const Block*, std::size_t>> cells_;
-  mutable std::unique_ptr<BoxTree> cell_tree_;
+  std::vector<Cell> steel_cells_;
+  std::vector<std::size_t> owners_;
 };
 
 /// a += factor * b

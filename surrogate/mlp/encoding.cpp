@@ -31,10 +31,13 @@ std::size_t count_features(const Geometry& geometry) {
 /// The settings that vary over the cases. Every case must also have the same `features`.
 std::vector<Encoding::Input> varying_inputs(const Study& study, std::size_t features) {
   std::map<std::string, std::set<double>> levels;
+  std::map<std::string, Role> roles;
   for (std::size_t index = 0; index < study.design().size(); ++index) {
     const Case job = study.make_case(index);
-    for (const Setting& setting : nonlinear_settings(job))
+    for (const Setting& setting : nonlinear_settings(job)) {
       levels[setting.key].insert(setting.number.value_or(0));
+      roles[setting.key] = setting.role;
+    }
     if (count_features(job.problem->geometry()) == features) continue;
     throw InputError(
         "{}: sweep: in {} faces meet that are apart in another case, and one network "
@@ -44,7 +47,8 @@ std::vector<Encoding::Input> varying_inputs(const Study& study, std::size_t feat
   std::vector<Encoding::Input> inputs;
   for (const auto& [key, values] : levels) {
     if (values.size() > 1)
-      inputs.push_back({key, *values.begin(), *values.rbegin(), values.size() == 2});
+      inputs.push_back({key, *values.begin(), *values.rbegin(), values.size() == 2,
+                        roles[key] == Role::geometry});
   }
   return inputs;
 }
@@ -140,9 +144,10 @@ Encoding::Encoding(const hdf5::Object& group)
       mixing(group.read("mixing")),
       relations(group.read("relations")) {
   const auto keys = group.read_texts("parameter_key");
-  const auto ranges = group.read("parameter_range", 3 * keys.size());
+  const auto ranges = group.read("parameter_range", 4 * keys.size());
   for (std::size_t i = 0; i < keys.size(); ++i) {
-    parameters.push_back({keys[i], ranges[3 * i], ranges[3 * i + 1], ranges[3 * i + 2] != 0});
+    parameters.push_back({keys[i], ranges[4 * i], ranges[4 * i + 1], ranges[4 * i + 2] != 0,
+                          ranges[4 * i + 3] != 0});
   }
 
   length_scale = group.read("length_scale_m", 1)[0];
@@ -157,10 +162,11 @@ void Encoding::save(const hdf5::Object& group) const {
   std::vector<double> ranges;
   for (const Input& input : parameters) {
     keys.push_back(input.key);
-    ranges.insert(ranges.end(), {input.low, input.high, input.sparse ? 1.0 : 0.0});
+    ranges.insert(ranges.end(),
+                  {input.low, input.high, input.sparse ? 1.0 : 0.0, input.moves_faces ? 1.0 : 0.0});
   }
   group.write("parameter_key", keys);
-  group.write("parameter_range", ranges, {keys.size(), 3});
+  group.write("parameter_range", ranges, {keys.size(), 4});
   group.write("relations", relations);
   group.write("length_scale_m", {&length_scale, 1});
   group.write("field_scale_T", {&field_scale, 1});

@@ -22,6 +22,7 @@ struct Encoding {
     double low = 0;
     double high = 0;
     bool sparse = false;  ///< The sweep had nothing between `low` and `high`.
+    bool moves_faces = false;
   };
 
   /// What is the same for every point of a case.
@@ -42,6 +43,11 @@ struct Encoding {
   /// Writes the network's inputs, and the envelope that gives each component its symmetry.
   void encode(const Geometry& geometry, const CaseCode& code, const Point& point,
               std::span<float> network_inputs, std::span<float, 3> envelope) const;
+
+  /// In length scales, and no more than 100.
+  [[nodiscard]] double edge_distance(const Geometry& geometry, const Point& point) const {
+    return std::min(geometry.edge_distance(point) / length_scale, 100.0);
+  }
 
   std::vector<Input> parameters;
 

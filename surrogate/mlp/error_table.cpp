@@ -11,17 +11,17 @@ constexpr double fewest_points = 20;
 
 }  // namespace
 
-// Octaves, of which the last starts at eight times the typical field.
-std::size_t ErrorTable::bin(double magnitude) {
-  return static_cast<std::size_t>(std::clamp(std::ilogb(magnitude), -12, 3) + 12);
+// Octaves, of which the last starts at eight.
+std::size_t ErrorTable::bin(double measure) {
+  return static_cast<std::size_t>(std::clamp(std::ilogb(measure), -12, 3) + 12);
 }
 
-ErrorTable::ErrorTable(std::span<const double> magnitudes, std::span<const double> squared_errors) {
+ErrorTable::ErrorTable(std::span<const double> measures, std::span<const double> squared_errors) {
   std::array<double, bins> sums{};
   std::array<double, bins> counts{};
-  for (std::size_t i = 0; i < magnitudes.size(); ++i) {
-    sums[bin(magnitudes[i])] += squared_errors[i];
-    ++counts[bin(magnitudes[i])];
+  for (std::size_t i = 0; i < measures.size(); ++i) {
+    sums[bin(measures[i])] += squared_errors[i];
+    ++counts[bin(measures[i])];
   }
   // A bin with too few points of its own takes in its neighbours'.
   for (std::size_t centre = 0; centre < bins; ++centre) {

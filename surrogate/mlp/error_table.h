@@ -1,28 +1,39 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <span>
 #include <vector>
 
 namespace fluxloop::mlp {
 
-/// The network's mean squared error on held-out cases, by the size of the field that it predicts.
-/// Weak fields have smaller errors than strong ones, but larger relative errors.
+/// The network's mean squared error on held-out cases, by the octave of some measure of a point.
 class ErrorTable {
  public:
   static constexpr std::size_t bins = 16;
 
-  /// From each held-out point's predicted magnitude and squared error.
-  ErrorTable(std::span<const double> magnitudes, std::span<const double> squared_errors);
+  /// From each held-out point's measure and squared error.
+  ErrorTable(std::span<const double> measures, std::span<const double> squared_errors);
   explicit ErrorTable(std::vector<double> values) : values_(std::move(values)) {}
 
-  [[nodiscard]] double squared_error(double magnitude) const { return values_[bin(magnitude)]; }
+  [[nodiscard]] double squared_error(double measure) const { return values_[bin(measure)]; }
   [[nodiscard]] const std::vector<double>& values() const { return values_; }
 
  private:
-  [[nodiscard]] static std::size_t bin(double magnitude);
+  [[nodiscard]] static std::size_t bin(double measure);
 
   std::vector<double> values_;
+};
+
+/// Weak fields have smaller errors than strong ones, and edges larger ones than any other place.
+struct HeldOutErrors {
+  ErrorTable by_magnitude;  ///< Of the predicted field.
+  ErrorTable by_edge_distance;
+
+  [[nodiscard]] double squared_error(double magnitude, double edge_distance) const {
+    return std::max(by_magnitude.squared_error(magnitude),
+                    edge_distance < 0.25 ? by_edge_distance.squared_error(edge_distance) : 0);
+  }
 };
 
 }  // namespace fluxloop::mlp

@@ -17,11 +17,12 @@ struct Trained {
   explicit Trained(const hdf5::Object& group)
       : encoding(group.child("encoding")),
         network(Network::load(group, encoding.inputs(), 3 * encoding.signals)),
-        errors(group.read("squared_error", ErrorTable::bins)) {}
+        errors{ErrorTable(group.read("squared_error_by_magnitude", ErrorTable::bins)),
+               ErrorTable(group.read("squared_error_by_edge_distance", ErrorTable::bins))} {}
 
   Encoding encoding;
   Network network;
-  ErrorTable errors;
+  HeldOutErrors errors;
 };
 
 class Prediction final : public Solution {
@@ -41,17 +42,21 @@ class Prediction final : public Solution {
     const std::vector<double> field = predict(code_, sites);
     double error = 0;
     double size = 0;
-    for (std::size_t i = 0; i < field.size(); i += 3) {
-      const double magnitude = std::hypot(field[i], field[i + 1], field[i + 2]);
-      error += model_->errors.squared_error(magnitude);
-      size += magnitude * magnitude;
+    const double* value = field.data();
+    for (const Site& site : sites) {
+      const double edge_distance = model_->encoding.edge_distance(problem_->geometry(), site.point);
+      for (std::size_t frame = 0; frame < site.frames; ++frame, value += 3) {
+        const double magnitude = std::hypot(value[0], value[1], value[2]);
+        error += model_->errors.squared_error(magnitude, edge_distance);
+        size += magnitude * magnitude;
+      }
     }
     return safety_factor * std::sqrt(error / size) + doubt_between_levels(sites);
   }
 
  private:
   /// No test case lies between the two values of a sparse parameter. There the answer is in doubt
-  /// by up to a quarter of its change from one to the other.
+  /// by up to a quarter of its change from one to the other, and wholly if the geometry differs.
   [[nodiscard]] double doubt_between_levels(std::span<const Site> sites) const {
     double doubt = 0;
     for (std::size_t i = 0; i < code_.parameters.size(); ++i) {
@@ -61,6 +66,7 @@ class Prediction final : public Solution {
       low.parameters[i] = -1;
       high.parameters[i] = 1;
       const double between = std::max(0.0, 1 - std::pow(code_.parameters[i], 2)) / 4;
+      if (between > 1e-6 && model_->encoding.parameters[i].moves_faces) return INFINITY;
       doubt += between * relative_error(predict(low, sites), predict(high, sites));
     }
     return doubt;
@@ -122,10 +128,11 @@ const Registration registration("mlp", SurrogateFactory{[](const ModelFile& file
 }  // namespace
 
 void save(const hdf5::Object& group, const Encoding& encoding, const Network& network,
-          const ErrorTable& errors) {
+          const HeldOutErrors& errors) {
   encoding.save(group.add_group("encoding"));
   network.save(group);
-  group.write("squared_error", errors.values());
+  group.write("squared_error_by_magnitude", errors.by_magnitude.values());
+  group.write("squared_error_by_edge_distance", errors.by_edge_distance.values());
 }
 
 }  // namespace fluxloop::mlp

@@ -9,6 +9,6 @@ namespace fluxloop::mlp {
 
 /// Stores a trained model in the form that this module loads.
 void save(const hdf5::Object& group, const Encoding& encoding, const Network& network,
-          const ErrorTable& errors);
+          const HeldOutErrors& errors);
 
 }  // namespace fluxloop::mlp

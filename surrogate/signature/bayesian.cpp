@@ -16,9 +16,6 @@
 namespace fluxloop::signature {
 namespace {
 
-double env(const char* n, double d) {
-  return std::getenv(n) ? std::atof(std::getenv(n)) : d;
-}
 constexpr std::size_t across = 5;
 constexpr std::size_t per_section = across * across;
 /// The most probes from which the prior and the noise are learned. Any number are then fitted.
@@ -56,13 +53,12 @@ std::vector<Prior> make_priors(std::size_t along) {
   constexpr double anywhere = 1e9;
   const auto length = static_cast<double>(along);
   std::vector<Prior> priors;
-  const int mask = env("PM", 0xfff);
-  int bit = 0;
-  for (const double smoothness : {rough, length / env("L1", 10), length / env("L2", 3)}) {
+
+  for (const double smoothness : {rough, length / 8, length / 2.5}) {
     const Matrix root = smooth_root(along, 1, smoothness, anywhere);
     for (const auto& [width, reach] :
-         {std::pair{rough, 0.0}, {rough, 1.5}, {rough, anywhere}, {env("SW", 3), anywhere}}) {
-      if (mask >> bit++ & 1) priors.push_back({root, smooth_root(across, 2, width, reach)});
+         {std::pair{rough, 0.0}, {rough, 1.5}, {rough, anywhere}, {2.0, anywhere}}) {
+      priors.push_back({root, smooth_root(across, 2, width, reach)});
     }
   }
   return priors;
@@ -301,8 +297,8 @@ class LargeFit {
 FitOutcome fit(const FitRequest& request) {
   const Measurement& measured = request.measured;
   const double length = request.sources.size(request.sources.axes_by_size()[2]);
-  const auto along = static_cast<std::size_t>(
-      std::clamp(std::ceil(env("AL", 2) * length / request.standoff()), 5.0, 48.0));
+  const auto along =
+      static_cast<std::size_t>(std::clamp(std::ceil(2 * length / request.standoff()), 5.0, 48.0));
   std::vector<Point> dipoles = dipole_grid(request.sources, along, across);
   const std::vector<Prior> priors = make_priors(along);
 

@@ -8,10 +8,7 @@
 namespace fluxloop::signature {
 namespace {
 
-double env(const char* n, double d) {
-  return std::getenv(n) ? std::atof(std::getenv(n)) : d;
-}
-const int rounds = env("IT", 20);
+constexpr int rounds = 18;
 /// A value this many standard deviations from the others' prediction is an outlier.
 constexpr double outlier_threshold = 4;
 /// The least noise, against the largest prior variance, that rounding allows.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 
 #include "core/error.h"
 #include "surrogate/signature/cross_validation.h"
@@ -11,14 +12,12 @@
 namespace fluxloop::signature {
 namespace {
 
-double env(const char* n, double d) {
-  return std::getenv(n) ? std::atof(std::getenv(n)) : d;
-}
-constexpr std::size_t most_probes = 200;
-constexpr std::size_t line_dipoles = 16;
+constexpr std::size_t most_probes = 160;
+constexpr double most_dipoles = 64;
 // In distances from the line to the nearest probe:
-const double half_width = env("HW", 0.45);
-const double overhang = env("OH", 0.25);
+constexpr double half_width = 0.45;
+constexpr double half_beam = 0.85;
+constexpr double overhang = 0.25;
 
 struct Line {
   std::size_t axis = 0;
@@ -61,7 +60,14 @@ class LineScorer {
   }
 
   [[nodiscard]] Line scored(Line line) const {
-    const Observations seen(dipole_grid(line.box(), line_dipoles, 1), measured_);
+    // Seen from the probes the dipoles must merge into a line, or their spacing would pass for a
+    // prior.
+    const double needed =
+        std::ceil(2 * line.half_length / (0.35 * standoff(line.box(), measured_.points)));
+    line.cost = std::numeric_limits<double>::infinity();
+    if (!(needed <= most_dipoles)) return line;
+    const Observations seen(dipole_grid(line.box(), static_cast<std::size_t>(needed), 1),
+                            measured_);
     // The columns are the dipoles, a constant offset and the data. Errors count against each
     // probe's own size, so that an outlier cannot outweigh the rest.
     const std::size_t count = seen.fields.columns;
@@ -76,7 +82,6 @@ class LineScorer {
     }
     Matrix gram(weighted.columns, weighted.columns);
     add_gram(gram, weighted, true);
-    line.cost = std::numeric_limits<double>::infinity();
     for (const double ridge : {1e-1, 1e-2, 1e-3, 1e-4, 1e-6})
       line.cost = std::min(line.cost, cost(gram, ridge, weighted.rows));
     return line;
@@ -102,14 +107,16 @@ class LineScorer {
 Line refine(const LineScorer& scorer, Line best, double size) {
   for (int round = 0, halvings = 0; round < 40 && halvings < 5; ++round) {
     const double before = best.cost;
-    for (std::size_t move = 0; move < 10; ++move) {
-      const double step = std::ldexp(move % 2 == 0 ? 0.3 : -0.3, -halvings) * size;
+    for (std::size_t move = 0; move < 14; ++move) {
+      double step = std::ldexp(move % 2 == 0 ? 0.3 : -0.3, -halvings) * size;
+      // An end beyond the probes feels no small step, so large cuts are tried too.
+      if (move >= 10) step = (move % 2 == 0 ? -0.6 : -0.3) * best.half_length;
       Line line = best;
       if (move < 6) {
         line.centre[move / 2] += step;
       } else {  // Moves one end.
         line.half_length = std::max(line.half_length + step, 0.01 * size);
-        line.centre[line.axis] += move < 8 ? step : -step;
+        line.centre[line.axis] += (move / 2) % 2 == 0 ? step : -step;
       }
       best = std::ranges::min(best, scorer.scored(line), {}, &Line::cost);
     }
@@ -118,32 +125,37 @@ Line refine(const LineScorer& scorer, Line best, double size) {
   return best;
 }
 
-/// The best of some lines along an axis, on every side of the anomaly and at several distances.
-std::pair<Line, double> first_guess(const LineScorer& scorer, std::size_t axis, double extent) {
+/// The best of some lines on every side of the anomaly, at one distance from it.
+Line first_guess(const LineScorer& scorer, double distance) {
+  const Point anomaly = scorer.anomaly();
   Line best;
-  double size = extent;
-  for (const double distance : {extent / 40, extent / 12, extent / 4, extent}) {
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    // The last side is the anomaly itself, for probes that surround the sources.
     for (std::size_t side = 0; side < 7; ++side) {
-      if (side / 2 == axis) continue;
-      for (const double length : {0.5 * distance, 2.5 * distance}) {
-        Line line{axis, scorer.anomaly(), length};
+      for (const double length : {0.5 * distance, 1.5 * distance, 4 * distance}) {
+        Line line{axis, anomaly, length};
         if (side < 6) line.centre[side / 2] += side % 2 == 0 ? distance : -distance;
-        line = scorer.scored(line);
-        if (line.cost < best.cost) std::tie(best, size) = std::pair(line, distance);
+        if (side / 2 != axis) best = std::ranges::min(best, scorer.scored(line), {}, &Line::cost);
       }
     }
   }
-  return {best, size};
+  return best;
 }
 
 }  // namespace
 
 Box locate_sources(const Measurement& measured) {
   const LineScorer scorer(measured.subset(shuffled_probes(measured, 0, most_probes)));
+  std::multimap<double, std::pair<Line, double>> guesses;
+  for (int halvings = 0; halvings < 7; ++halvings) {
+    const double distance = std::ldexp(bounding_box(measured.points).diagonal(), -halvings);
+    const Line guess = first_guess(scorer, distance);
+    guesses.emplace(guess.cost, std::pair(guess, distance));
+  }
   Line best;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    const auto [guess, size] = first_guess(scorer, axis, bounding_box(measured.points).diagonal());
-    best = std::ranges::min(best, refine(scorer, guess, size), {}, &Line::cost);
+  for (int i = 0; i < 2; ++i) {
+    const auto [guess, distance] = guesses.extract(guesses.begin()).mapped();
+    best = std::ranges::min(best, refine(scorer, guess, distance), {}, &Line::cost);
   }
   Box box = best.box();
   const double gap = standoff(box, measured.points);
@@ -154,9 +166,13 @@ Box locate_sources(const Measurement& measured) {
         measured.source);
   }
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    const double margin = axis == best.axis
-                              ? std::max(overhang * gap, 1.01 * half_width * gap - best.half_length)
-                              : half_width * gap;
+    // The box reaches further sideways, where that brings it no nearer to the probes.
+    Box wide = best.box();
+    wide.low[axis] -= half_beam * gap;
+    wide.high[axis] += half_beam * gap;
+    double margin = (standoff(wide, measured.points) > 0.9 * gap ? half_beam : half_width) * gap;
+    if (axis == best.axis)
+      margin = std::max(overhang * gap, 1.01 * half_beam * gap - best.half_length);
     box.low[axis] -= margin;
     box.high[axis] += margin;
   }

@@ -48,9 +48,12 @@ class Soap {
     const Tensor rotated = left_basis_.t().mm(gradient).mm(right_basis_);
     momentum_.mul_(momentum_decay).add_(rotated, 1 - momentum_decay);
     variance_.mul_(variance_decay).addcmul_(rotated, rotated, 1 - variance_decay);
-    const Tensor direction = momentum_ / variance_.sqrt().add_(1e-8);
+
     const double unbiased =
         std::sqrt(1 - std::pow(variance_decay, count)) / (1 - std::pow(momentum_decay, count));
+    // Just after the bases turn, a variance can be far too small for the momentum that it meets.
+    const Tensor direction =
+        (momentum_ / variance_.sqrt().add_(1e-8)).clamp_(-1 / unbiased, 1 / unbiased);
     weights.addmm_(left_basis_.mm(direction), right_basis_.t(), 1, -learning_rate * unbiased);
   }
 

@@ -18,7 +18,8 @@ struct SampleLayout {
   std::size_t envelope = signals + signal_count;
   std::size_t target = envelope + 3;
   std::size_t weight = target + 3;
-  std::size_t width = weight + 1;
+  std::size_t edge_distance = weight + 1;  ///< For the error estimate; no part of the loss.
+  std::size_t width = edge_distance + 1;
 };
 
 /// The loss is the mean of weight * sqrt(|error|^2 + smoothing^2). Unlike the squared error it does

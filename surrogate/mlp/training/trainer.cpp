@@ -36,6 +36,7 @@ struct Residuals {
                                    samples.subspan(layout.signals, layout.signal_count),
                                    &samples[layout.envelope]);
         const float* target = &samples[layout.target];
+        edge_distances.push_back(samples[layout.edge_distance]);
         magnitudes.push_back(std::hypot(field[0], field[1], field[2]));
         squared_errors.push_back(std::pow(
             std::hypot(field[0] - target[0], field[1] - target[1], field[2] - target[2]), 2));
@@ -49,6 +50,7 @@ struct Residuals {
   }
 
   std::vector<double> magnitudes;
+  std::vector<double> edge_distances;
   std::vector<double> squared_errors;
   double squared_targets = 0;
 };
@@ -81,9 +83,12 @@ class StreamTrainer final : public Trainer {
       step();
       report(static_cast<double>(steps_ - first) / (settings_.steps - first));
     }
+    if (curve_.training.back() > 2)
+      throw RunError("the training diverged. Lower its learning_rate.");
     network_ = fitter_.network();
     const Residuals residuals(*network_, held_out_.rows());
-    errors_.emplace(residuals.magnitudes, residuals.squared_errors);
+    errors_.emplace(HeldOutErrors{ErrorTable(residuals.magnitudes, residuals.squared_errors),
+                                  ErrorTable(residuals.edge_distances, residuals.squared_errors)});
     return curve_;
   }
 
@@ -116,6 +121,8 @@ class StreamTrainer final : public Trainer {
       }
       const double magnitude =
           std::hypot(flux[3 * i], flux[3 * i + 1], flux[3 * i + 2]) / code.strength;
+      row[layout_.edge_distance] =
+          static_cast<float>(encoding_.edge_distance(job.problem->geometry(), site.point));
       // Halfway between an absolute and a relative error, so that weak fields are learned too.
       row[layout_.weight] = static_cast<float>(1 / std::sqrt(magnitude + 0.1));
     }
@@ -154,7 +161,7 @@ class StreamTrainer final : public Trainer {
   int steps_ = 0;
   LearningCurve curve_;
   std::optional<Network> network_;
-  std::optional<ErrorTable> errors_;
+  std::optional<HeldOutErrors> errors_;
 };
 
 std::unique_ptr<Trainer> make(const Study& study, const SurrogateSettings& surrogate) {
