@@ -1,6 +1,7 @@
 """Runs programs side by side, measures them, and holds the results against targets."""
 
 import csv
+import json
 import os
 import shutil
 import subprocess
@@ -9,6 +10,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,18 +43,18 @@ class Result:
 
     def __str__(self) -> str:
         target = "" if self.at_least is None else f">= {self.at_least:g}"
-        target += "" if self.at_most is None else f"<= {self.at_most:g}"
+        target += "" if self.at_most is None else f" <= {self.at_most:g}"
         verdict = "" if self.met() else "MISSED"
-        return f"{self.what:<64}{self.value:>9.4g} {self.unit:<4}{target:<9}{verdict}"
+        return f"{self.what:<64}{self.value:>9.4g} {self.unit:<4}{target.strip():<13}{verdict}"
 
 
 Benchmark = Callable[[Path], Iterable[Result]]
 
 
-def measure(commands: Iterable[Command], folder: Path, ranks: int = 0) -> Cost:
+def measure(commands: Iterable[Command], folder: Path, ranks: int = 0, pinned: bool = True) -> Cost:
     """Runs the commands in turn: pinned to one core, or under mpirun with all ranks' memory."""
     environment = {**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    launcher = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
+    launcher = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))] if pinned else []
     if ranks > 0:
         launcher = ["mpirun", "-n", str(ranks)] + ["--allow-run-as-root"] * (os.geteuid() == 0)
     seconds, kilobytes = 0.0, 0
@@ -79,6 +81,21 @@ def fluxloop(command: str, example: str, *settings: str, model: str = "") -> Com
     for setting in settings:
         words += ["--set", setting]
     return words + (["--model", model] if model else [])
+
+
+def summary(folder: Path) -> Any:
+    return json.loads((folder / "out/summary.json").read_text())
+
+
+def solve(folder: Path, example: str, *settings: str, model: str = "") -> None:
+    """Solves a case, and makes sure that a model did not hand it over."""
+    measure([fluxloop("solve", example, *settings, model=model)], folder)
+    if summary(folder)["answered_by"] != ("mlp" if model else "fem"):
+        raise RuntimeError(f"the solver answered {settings}")
+
+
+def getdp_options(numbers: dict[str, float]) -> list[str]:
+    return [word for key, value in numbers.items() for word in ("-setnumber", key, str(value))]
 
 
 def copy_getdp_models(folder: Path) -> None:

@@ -6,9 +6,11 @@ import sys
 import tempfile
 from pathlib import Path
 
+import extrapolation
+import hull
 import rail
 
-BENCHMARKS = {**rail.BENCHMARKS}
+BENCHMARKS = {**rail.BENCHMARKS, **hull.BENCHMARKS, **extrapolation.BENCHMARKS}
 
 
 def main() -> int:

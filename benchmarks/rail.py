@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+import harness
 import numpy as np
 from harness import (
     ROOT,
@@ -14,6 +15,7 @@ from harness import (
     Result,
     copy_getdp_models,
     fluxloop,
+    getdp_options,
     measure,
     median_cost,
     read_column,
@@ -29,8 +31,7 @@ ARMATURE = [2.4e7, 2.04e7, 1.68e7, 1.32e7]
 
 def getdp_pulse(rail: float = RAIL[0], armature: float = ARMATURE[0]) -> Command:
     numbers = {"substeps": 2, "sigma_rail": rail, "sigma_armature": armature}
-    options = [word for key, value in numbers.items() for word in ("-setnumber", key, str(value))]
-    return ["getdp", "rail.pro", "-solve", "Pulse", *options]
+    return ["getdp", "rail.pro", "-solve", "Pulse", *getdp_options(numbers)]
 
 
 def histories(path: Path) -> Array:
@@ -44,10 +45,7 @@ def probe_error(values: Array, reference: Array) -> float:
 
 
 def solve(folder: Path, *settings: str, model: str = "") -> Array:
-    measure([fluxloop("solve", "rail", *settings, model=model)], folder)
-    answered_by = json.loads((folder / "out/summary.json").read_text())["answered_by"]
-    if answered_by != ("mlp" if model else "fem"):
-        raise RuntimeError(f"{answered_by} answered {settings}")
+    harness.solve(folder, "rail", *settings, model=model)
     return histories(folder / "out/probes.csv")
 
 

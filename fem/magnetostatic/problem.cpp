@@ -44,7 +44,7 @@ Footprint MagnetostaticProblem::footprint(double /*finest_scale*/) const {
   // Fitted to the meshes that Gmsh makes, and to measured peaks.
   auto nodes = static_cast<double>(settings_.steel->mesh().nodes.size());
   if (settings_.steel->needs_air())
-    nodes = 4 * nodes * settings_.refinement + 4000 * std::pow(settings_.refinement, 3);
+    nodes = 8 * nodes * settings_.refinement + 6000 * std::pow(settings_.refinement, 3);
   return {nodes, 1.9e8 + 3500 * nodes + 150 * std::pow(nodes, 4.0 / 3)};
 }
 

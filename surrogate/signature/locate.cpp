@@ -14,6 +14,8 @@ namespace {
 
 constexpr std::size_t most_probes = 160;
 constexpr double most_dipoles = 64;
+/// A line is a rough model, and chasing a smaller relative misfit than this only contorts it.
+constexpr double least_misfit = 0.03;
 // In distances from the line to the nearest probe:
 constexpr double half_width = 0.45;
 constexpr double half_beam = 0.85;
@@ -92,6 +94,7 @@ class LineScorer {
   static double cost(Matrix gram, double ridge, std::size_t values) {
     const std::size_t last = gram.rows - 1;
     for (std::size_t i = 0; i < last; ++i) gram(i, i) += ridge;
+    gram(last, last) *= 1 + least_misfit * least_misfit;
     if (!factorise(gram)) return std::numeric_limits<double>::infinity();
     double sum = static_cast<double>(values) * std::log(gram(last, last));
     for (std::size_t i = 0; i < last; ++i) sum += std::log(gram(i, i) / std::sqrt(ridge));

@@ -20,9 +20,9 @@ struct CnnSettings {
   int filters = 8;
   int batch = 32;
   double learning_rate = 0.01;
-  double l2 = 1e-7;
-  int population = 10;
-  int generations = 4;
+  double l2 = 1e-4;
+  int population = 12;
+  int generations = 5;
 };
 
 }  // namespace fluxloop::signature

@@ -139,6 +139,21 @@ TEST_F(Commands, ARunThatFailsLeavesEarlierResultsAlone) {
   EXPECT_EQ(folder->shell("diff -r two kept").status, 0);
 }
 
+TEST_F(Commands, AVeryShortTrainingIsPoorButNotWild) {
+  run("train", "--dataset two/dataset.h5 --out short --set surrogates.mlp.steps=100");
+  const std::string summary = content("short/summary.json");
+  EXPECT_LT(std::stod(summary.substr(summary.find("field_error") + 13)), 0.3);
+}
+
+TEST_F(Commands, ATrainingThatDivergesKeepsTheSweep) {
+  const test::Outcome outcome = folder->run(fmt::format(
+      "run {} --out wild --set 'surrogates.mlp={{learning_rate: 1, layers: 12, steps: 100}}'",
+      study));
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.output, HasSubstr("diverged"));
+  expect_same("wild/dataset.untrained.h5", "two/dataset.h5", "/samples");
+}
+
 TEST_F(Commands, ASecondJobOnTheSameFolderIsTurnedAway) {
   const test::Outcome outcome =
       folder->shell(fmt::format("mkdir busy; flock busy fluxloop solve {} --out busy", study));

@@ -30,6 +30,7 @@ TEST(TableReader, FilesAsPeopleSaveThemGiveTheSameProbes) {
            "Bench 3, run 12,,\n\nscale,1,2\nPROBE,X_MM,Y_MM,Z_MM,\n a , 1.5 ,-2,0,\n\n# "
            "moved\nb,4,5,6,\n",
            "z,y,x,name,note\n(mm),(mm),(mm)\n0,-2,\"1,5\",a,\"left, \"\"top\"\"\"\n6,5,4,b\n",
+           "probe  x (mm)  y (mm)  z (mm)\na 1.5 -2 0\n#c 1 2 3\n# range 5 10 20 40\nb 4 5 6\n",
            "# probe x_mm y_mm z_mm\na   1.5  -2 0\nb 4 5 6\n",
        }) {
     const Probes probes = read(text);
@@ -48,6 +49,8 @@ TEST(TableReader, WhatCouldBeReadTwoWaysIsRefusedWithItsLine) {
               HasSubstr("probes.csv:2: \"1,234\" may have"));
   EXPECT_THAT(refusal("x_m;y_m;z_m\n1.234;0;0\n0,5;0;0\n"), HasSubstr("probes.csv:2"));
   EXPECT_THAT(refusal("x_m,y_m,z_m\n1,2,3\n1,5,2,3\n"), HasSubstr("probes.csv:3: this row has 4"));
+  EXPECT_THAT(refusal("x_m;y_m;z_m\n250.000;0;0\n"), HasSubstr("grouped thousands"));
+  EXPECT_THAT(refusal("x_m,y_m,z_m\n1,2,3\n#N/A,2,3\n"), HasSubstr("probes.csv:3"));
   EXPECT_THAT(refusal("x,y,z\n1,2,3\n"), HasSubstr("needs a unit"));
   EXPECT_THAT(refusal("x_m,y_m,z_m\n1,2,3\n1,nan,3\n"), HasSubstr("probes.csv:3: \"nan\""));
   EXPECT_THAT(refusal("x_m,y_m,z_m\n1,,3\n"), HasSubstr("column 2 is empty"));

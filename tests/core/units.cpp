@@ -17,6 +17,8 @@ TEST(Units, MultiplesConvertExactly) {
   EXPECT_EQ(parse_quantity("+40 \u00b5s", "s"), 4e-5);
   EXPECT_EQ(parse_quantity("53 MS/m", "S/m"), 5.3e7);
   EXPECT_EQ(parse_quantity("100 A/mV", "A/V"), 1e5);
+  EXPECT_EQ(parse_quantity("2 kiloamps", "A"), 2000);
+  EXPECT_EQ(parse_quantity("2 msec", "s"), 0.002);
   EXPECT_EQ(parse_quantity("1 in", "m"), 0.0254);
   EXPECT_EQ(parse_quantity("2 %", ""), 0.02);
   EXPECT_EQ(parse_quantity("\u22123", "m"), -3);

@@ -87,6 +87,7 @@ TEST(WaveformFile, OneThatMissesPartOfTheRunIsRefused) {
   EXPECT_THAT(refusal("t_ms,I_A\n1,1\n1.5,1\n2,2\n"), HasSubstr("more than one sample after"));
   EXPECT_THAT(refusal("t_ms,I_A\n0,0\n2,1\n1,2\n"), HasSubstr("i.csv:4: the time"));
   EXPECT_THAT(refusal("t_ms,I_A\n0,0\n2,0\n"), HasSubstr("is zero"));
+  EXPECT_THAT(refusal("Time (ms),Channel A\n0,0\n2,1\n"), HasSubstr("no value column in A"));
   EXPECT_THAT(refusal("TIME_MS,CURRENT_MA\n0,0\n2,1\n"), HasSubstr("milli or mega"));
 }
 

@@ -2,7 +2,7 @@ import os
 import re
 import subprocess
 
-from program import ProgramTest
+from program import ROOT, ProgramTest
 
 HOSTILE = "</script><img src=x onerror=document.body.remove()>"
 
@@ -17,6 +17,14 @@ class ReportInBrowser(ProgramTest):
             command.append("--no-sandbox")
         page = subprocess.run(command, check=True, capture_output=True, text=True).stdout
         return re.sub(r"<script>.*?</script>", "", page, flags=re.DOTALL)
+
+    def test_an_extrapolation_draws_its_maps_and_residuals(self):
+        table = ROOT / "tests/data/hull/signature.csv"
+        command = [os.environ["FLUXLOOP"], "extrapolate", table, "--at", table, "--out", self.out]
+        subprocess.run([*command, "--method", "dipoles"], check=True)
+        page = self.rendered()
+        self.assertIn("cross-validated error", page)
+        self.assertEqual(page.count("<canvas"), 3 * 3 + 2 + 3)
 
     def test_it_draws_every_part_and_keeps_names_as_text(self):
         self.fluxloop(

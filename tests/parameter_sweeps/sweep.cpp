@@ -131,6 +131,14 @@ TEST(HoldOut, KeepsWholeSetsOfMaterialsThatAreNoCorner) {
   }
 }
 
+TEST(HoldOut, KeepsAValueOfEachDimensionFromEveryTrainedCase) {
+  const auto held_out =
+      hold_out(example("rail", {"sweep.grid={mesh.rail_width: [5 mm, 6 mm, 7 mm], "
+                                "mesh.armature_position: [0.03, 0.07, 0.12]}"}));
+  EXPECT_THAT(held_out,
+              testing::ElementsAre(false, true, false, true, true, true, false, true, false));
+}
+
 TEST(HoldOut, LeavesCasesOnBothSidesOfEveryDesign) {
   Random random(1, 0);
   for (int trial = 0; trial < 50; ++trial) {

@@ -19,14 +19,11 @@ namespace {
 
 using at::Tensor;
 
-double env(const char* n, double d) {
-  return std::getenv(n) ? std::atof(std::getenv(n)) : d;
-}
 /// The RMS of the inputs and outputs. The network extrapolates only while tanh is nearly linear.
-const double signal_size = env("SS", 0.03);
+constexpr double signal_size = 0.03;
 constexpr int epochs_per_period = 30;
 constexpr int most_periods = 30;
-const double decay_per_period = env("DC", 0.8);
+constexpr double decay_per_period = 0.8;
 /// Training stops when the loss has changed by less than `least_gain` for this many periods.
 constexpr int patience = 5;
 constexpr double least_gain = 0.002;
@@ -62,7 +59,7 @@ std::unique_ptr<Cnn> initial_network(const CnnSettings& settings, const Box& sou
   network->dense = Matrix(9 * network->kernels.columns, 3);
   for (Matrix* weights : {&network->kernels, &network->dense}) {
     for (double& weight : weights->values)
-      weight = env("IN", 0.3) * random.normal() / std::sqrt(weights->rows);
+      weight = 0.3 * random.normal() / std::sqrt(weights->rows);
   }
   return network;
 }

@@ -16,8 +16,8 @@ using Genes = pagmo::vector_double;
 
 // The genes are the spacing, the distance off the axis, the logarithms of the learning rate and of
 // the L2 weight, and then the whole numbers: dipoles, kernel, filters and batch.
-const Genes lowest{0.7, -0.5, -2.5, -8, 6, 1, 3, 24};
-const Genes highest{1, 1, -1.5, -3, 20, 3, 12, 80};
+const Genes lowest{0.7, -0.5, -2.5, -6, 6, 1, 3, 24};
+const Genes highest{1, 1, -1.5, -2.5, 20, 3, 12, 80};
 constexpr std::size_t whole_genes = 4;
 
 CnnSettings decode(const Genes& genes) {
