@@ -2,6 +2,7 @@
 
 #include "app/report/signature_report.h"
 #include "core/error.h"
+#include "core/text.h"
 #include "plugins/modules.h"
 
 namespace fluxloop {
@@ -13,7 +14,7 @@ constexpr double poor_fit = 0.25;
 std::vector<std::string> warnings_about(const ExtrapolationInput& input, const SignatureFit& fit,
                                         double error, bool has_error_bars) {
   const FitRequest& request = input.request;
-  std::vector<std::string> warnings;
+  std::vector<std::string> warnings = input.warnings;
   const Box probes = bounding_box(request.measured.points);
   const double standoff = request.standoff();
   const auto untested = std::ranges::count_if(input.points, [&](const Point& point) {
@@ -49,7 +50,7 @@ void write_results(Results& results, const ExtrapolationInput& input, const FitO
                          input.request, outcome);
 
   const Box& box = input.request.sources;
-  const double error = measured.error_of(outcome.cross_validated);
+  const double error = outcome.explained.error_of(outcome.cross_validated);
   const std::vector<std::string> warnings =
       warnings_about(input, fit, error, !fields.deviations.empty());
   results.summary().update(Json{
@@ -57,12 +58,13 @@ void write_results(Results& results, const ExtrapolationInput& input, const FitO
       {"probes", measured.points.size()},
       {"hull_box_m", {box.low[0], box.high[0], box.low[1], box.high[1], box.low[2], box.high[2]}},
       {"hull_box_given", box_given},
-      {"fit_error", measured.error_of(fields.at_probes)},
+      {"fit_error", outcome.explained.error_of(fields.at_probes)},
       {"cross_validated_error", error},
       {"cross_validation", outcome.cross_validation},
       {"findings", outcome.findings},
       {"warnings", warnings}});
   write_signature_report(results.staged("report.html"), input, results.summary(), fields);
+  if (!box_given) tell("the sources are estimated to lie within " + describe(box));
   tell(fmt::format("{}: cross-validated error {:.3g} % at {} probes, their noise included",
                    input.method, 100 * error, measured.points.size()));
   for (const std::string& warning : warnings) tell("warning: " + warning);

@@ -41,25 +41,18 @@ Box parse_box(const std::string& text) {
   return box;
 }
 
-double median(std::vector<double> values) {
-  std::erase_if(values, [](double value) { return std::isnan(value); });
-  std::ranges::sort(values);
-  return values.empty() ? 0 : values[values.size() / 2];
-}
-
-/// A signature fades away from the hull, so most probes cannot share a field as strong as the
-/// Earth's.
-void refuse_earths_field(const Measurement& measured) {
-  Vector3 common{};
-  Vector3 scatter{};
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    std::vector<double> values;
-    for (std::size_t i = axis; i < measured.flux.size(); i += 3) values.push_back(measured.flux[i]);
-    common[axis] = median(values);
-    for (double& value : values) value = std::abs(value - common[axis]);
-    scatter[axis] = median(values);
+/// A signature fades away from the hull, so most probes cannot share a field as strong as a
+/// component of the Earth's.
+void refuse_earths_field(const Measurement& measured, bool subtracted) {
+  const auto [common, scatter] = measured.median_and_scatter();
+  if (norm(common) < 3e-6 || norm(common) > 100e-6 || norm(scatter) > norm(common) / 2) return;
+  if (subtracted) {
+    throw InputError(
+        "{}: less the --background, the values still share about ({:.0f}, {:.0f}, {:.0f}) nT. "
+        "Correct it, or "
+        "leave it out if the Earth's field was taken out already.",
+        measured.source, 1e9 * common[0], 1e9 * common[1], 1e9 * common[2]);
   }
-  if (norm(common) < 10e-6 || norm(common) > 100e-6 || norm(scatter) > norm(common) / 2) return;
   throw InputError(
       "{}: the values seem to contain the Earth's field, about ({:.0f}, {:.0f}, {:.0f}) nT. Give "
       "the field "
@@ -86,7 +79,7 @@ Measurement read_signature(InputFiles& files, const Arguments& arguments) {
   }
   for (std::size_t i = 0; i < measured.flux.size(); ++i) measured.flux[i] -= background[i % 3];
   if (arguments.background.empty() || background != std::vector<double>(3))
-    refuse_earths_field(measured);
+    refuse_earths_field(measured, !arguments.background.empty());
   if (!(measured.root_mean_square() > 1e-20 && measured.root_mean_square() < 1e3)) {
     throw InputError(
         "{}: the field is zero at every probe, or beyond all bounds. Check its columns and their "
@@ -135,8 +128,25 @@ ExtrapolationInput::ExtrapolationInput(const Arguments& arguments)
   request.measured = read_signature(files, arguments);
   points = read_probe_table({arguments.points, files.text(arguments.points)}).points;
   const bool given = !arguments.hull_box.empty();
-  request.sources =
-      given ? parse_box(arguments.hull_box) : signature_tools().locate_sources(request.measured);
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (!request.measured.component(axis).empty()) continue;
+    if (!find_registered<SignatureMethod>(method)->infers_components) {
+      throw InputError(
+          "{}: it has no values of B{}, and {} cannot infer them. Add that column, or use --method "
+          "bayesian.",
+          arguments.measured.string(), "xyz"[axis], method);
+    }
+    warnings.push_back(
+        fmt::format("the table has no values of B{}, so that component is inferred.", "xyz"[axis]));
+  }
+  const SourceEstimate sources = given ? SourceEstimate{parse_box(arguments.hull_box)}
+                                       : signature_tools().locate_sources(request.measured);
+  request.sources = sources.box;
+  if (sources.side_assumed) {
+    warnings.emplace_back(
+        "the values fit sources on either side of the probes, and the side nearer to the origin "
+        "was taken. If that is wrong, give --hull-box.");
+  }
   refuse_points_among_sources(request.sources, given, arguments.measured, request.measured.points);
   refuse_points_among_sources(request.sources, given, arguments.points, points);
 }

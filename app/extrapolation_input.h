@@ -17,6 +17,7 @@ struct ExtrapolationInput {
   FitRequest request;
   std::vector<Point> points;
   std::string resolved;
+  std::vector<std::string> warnings;
 };
 
 /// Declares the settings that `--set` can give to `extrapolate` with this method.

@@ -50,6 +50,30 @@ Measurement Measurement::subset(std::span<const std::size_t> probes) const {
   return part;
 }
 
+std::vector<double> Measurement::component(std::size_t axis) const {
+  std::vector<double> values;
+  for (std::size_t i = axis; i < flux.size(); i += 3) {
+    if (!std::isnan(flux[i])) values.push_back(flux[i]);
+  }
+  return values;
+}
+
+std::pair<Vector3, Vector3> Measurement::median_and_scatter() const {
+  const auto median = [](std::vector<double>& values) {
+    std::ranges::sort(values);
+    return values.empty() ? 0 : values[values.size() / 2];
+  };
+  Vector3 middle{};
+  Vector3 scatter{};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    std::vector<double> values = component(axis);
+    middle[axis] = median(values);
+    for (double& value : values) value = std::abs(value - middle[axis]);
+    scatter[axis] = median(values);
+  }
+  return {middle, scatter};
+}
+
 std::size_t Measurement::count() const {
   return static_cast<std::size_t>(
       std::ranges::count_if(flux, [](double value) { return !std::isnan(value); }));

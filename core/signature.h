@@ -21,6 +21,10 @@ struct Measurement {
   std::vector<double> flux;  ///< In T, as [point][component]; NaN where a component is missing.
 
   [[nodiscard]] Measurement subset(std::span<const std::size_t> probes) const;
+  /// The values of one component that are not missing.
+  [[nodiscard]] std::vector<double> component(std::size_t axis) const;
+  /// Of each component, the median and the median distance from it; zero if it is never given.
+  [[nodiscard]] std::pair<Vector3, Vector3> median_and_scatter() const;
   /// How many components are not missing.
   [[nodiscard]] std::size_t count() const;
   [[nodiscard]] double root_mean_square() const;

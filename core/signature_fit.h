@@ -57,7 +57,9 @@ struct FitRequest {
 
 struct FitOutcome {
   std::unique_ptr<SignatureFit> fit;
-  /// The field at each probe, as a fit that did not see the value predicts it.
+  /// What the fit stands for: the measurement, less any offset and outliers that the method found.
+  Measurement explained;
+  /// That field at each probe, as a fit that did not see the value predicts it.
   std::vector<double> cross_validated;
   std::string cross_validation;            ///< How that was done.
   std::map<std::string, double> findings;  ///< What else the method has learned, by name and unit.
@@ -67,6 +69,7 @@ struct FitOutcome {
 struct SignatureMethod {
   std::string module;  ///< Registers its `SignatureFitter`.
   std::function<std::any(Section&)> read;
+  bool infers_components = true;  ///< It can give a component that no probe has.
 };
 
 struct SignatureFitter {
@@ -74,10 +77,15 @@ struct SignatureFitter {
   std::function<FitOutcome(const FitRequest&)> fit;
 };
 
+struct SourceEstimate {
+  Box box;
+  bool side_assumed = false;  ///< Its mirror image in the probes' plane would fit as well.
+};
+
 /// Registered as "signature" by the module of that name.
 struct SignatureTools {
   /// A box that holds the sources, from the measurement alone.
-  std::function<Box(const Measurement&)> locate_sources;
+  std::function<SourceEstimate(const Measurement&)> locate_sources;
   /// Writes a model file, which loads as a `FieldModel`.
   std::function<void(const std::filesystem::path&, const std::string& method, const FitRequest&,
                      const FitOutcome&)>

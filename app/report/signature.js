@@ -45,12 +45,12 @@ addTable(page, ["what", "value"], [
   [`sources' box (m), ${summary.hull_box_given ? "given" : "estimated"}`, summary.hull_box_m.map((value) => brief(value)).join(", ")],
   ...Object.entries(summary.findings).map(([name, value]) => [name, brief(value)]),
 ]);
-add(page, "p", "Both errors are relative L2 errors against the given values, so they include those values' noise.");
+add(page, "p", "Both errors are relative L2 errors against the given values, so they include those values' noise. An offset and outliers that the fit found are left out.");
 
 add(page, "h2", "At the probes");
 const residuals = measured.flux.map((value, i) => (value === null ? null : value - measured.fitted[i]));
-const top = largest(magnitudes(measured.fitted));
-addPlanes(page, measured.points, [["|B|, given", magnitudes(measured.flux), top], ["|B|, fitted", magnitudes(measured.fitted), top],
+const peak = largest(magnitudes(measured.fitted));
+addPlanes(page, measured.points, [["|B|, given", magnitudes(measured.flux), peak], ["|B|, fitted", magnitudes(measured.fitted), peak],
   ["|residual|", magnitudes(residuals)]]);
 const numbers = magnitudes(measured.flux).map((_, i) => 1 + i * measured.stride);
 addComparison(page, "chart wide", "Fitted (lines) and given (dots)", "probe", numbers, measured.fitted, measured.flux);

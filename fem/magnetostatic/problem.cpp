@@ -70,6 +70,22 @@ std::vector<double> MagnetostaticProblem::work_key() const {
   return key;
 }
 
+// The applied field counts by roughly how strongly the steel answers it, as for a sphere. That
+// leaves a surrogate coefficients of one size, however weakly magnetic a case is.
+std::vector<double> MagnetostaticProblem::source_signals(
+    std::span<const double> /*time_constants*/) const {
+  const std::vector<double> susceptibilities = work_key();
+  double response = 0;
+  for (std::size_t region = 1; region < susceptibilities.size(); ++region) {
+    const double saturation =
+        settings_.materials[region].thickness > 0 ? 2 * geometry_.clearance() / settings_.scale : 3;
+    response += susceptibilities[region] / (1 + susceptibilities[region] / saturation);
+  }
+  std::vector<double> signals = sources();
+  for (double& component : std::span(signals).first(3)) component *= response;
+  return signals;
+}
+
 std::vector<Setting> MagnetostaticProblem::similarity_parameters(
     std::vector<Setting> settings) const {
   std::erase_if(settings, [](const Setting& setting) {

@@ -51,9 +51,7 @@ class MagnetostaticProblem final : public Problem {
   [[nodiscard]] std::vector<Setting> similarity_parameters(
       std::vector<Setting> settings) const override;
   [[nodiscard]] std::vector<double> source_signals(
-      std::span<const double> /*time_constants*/) const override {
-    return sources();
-  }
+      std::span<const double> time_constants) const override;
 
  private:
   /// A shell's thickness in the mesh's unit; 1 for a volume.

@@ -173,6 +173,12 @@ std::shared_ptr<const Problem> read(Section& study) {
                 [&](Section& section) { read_materials(section, *mesh, settings); });
   study.section("excitation", Role::source,
                 [&](Section& section) { settings.applied_field = read_field(section); });
+  if (settings.refinement != 1 && study.peek("mesh")->find("file") != nullptr &&
+      !settings.steel->needs_air()) {
+    study.fail(
+        "mesh.refinement",
+        "the file has its own air, so fluxloop makes no cells. Refine the mesh in Gmsh instead.");
+  }
   const double size = settings.scale * settings.steel->bounds().diagonal();
   for (std::size_t region = 0; region < settings.materials.size(); ++region) {
     if (settings.materials[region].thickness < size / 10) continue;

@@ -5,7 +5,7 @@ fluxloop_declarations(signature_settings
 fluxloop_module(signature
   SOURCES
     bayesian.cpp cnn.cpp cross_validation.cpp dipole_grid.cpp dipoles.cpp evidence.cpp locate.cpp
-    matrix.cpp mlp.cpp model.cpp
+    matrix.cpp mlp.cpp model.cpp posterior.cpp prior.cpp
   PUBLIC fluxloop_mlp)
 
 if(FLUXLOOP_TRAINING)

@@ -6,182 +6,18 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/error.h"
 #include "core/registry.h"
 #include "surrogate/signature/cross_validation.h"
 #include "surrogate/signature/dipoles.h"
 #include "surrogate/signature/evidence.h"
 #include "surrogate/signature/model.h"
+#include "surrogate/signature/posterior.h"
 
 namespace fluxloop::signature {
 namespace {
 
-constexpr std::size_t across = 5;
-constexpr std::size_t per_section = across * across;
 /// The most probes from which the prior and the noise are learned. Any number are then fitted.
 constexpr std::size_t most_probes_for_evidence = 200;
-
-/// A prior whose covariance is the Kronecker product of one along the box and one across it.
-struct Prior {
-  Matrix along;  ///< The covariance is the transpose of this root times itself.
-  Matrix section;
-};
-
-/// For `side` points a side in one or two dimensions, within `reach` of the middle, that vary
-/// together over `length`. Both are in spacings.
-Matrix smooth_root(std::size_t side, std::size_t dimensions, double length, double reach) {
-  const std::size_t count = dimensions == 1 ? side : side * side;
-  const auto place = [&](std::size_t i) {
-    const auto [row, column] = std::div(static_cast<long>(i), static_cast<long>(side));
-    const double middle = static_cast<double>(side - 1) / 2;
-    return Point{static_cast<double>(column) - middle,
-                 dimensions == 1 ? 0 : static_cast<double>(row) - middle, 0};
-  };
-  Matrix covariance(count, count);
-  for (std::size_t i = 0; i < count; ++i) {
-    for (std::size_t j = 0; j <= i; ++j) {
-      const bool within = norm(place(i)) <= reach && norm(place(j)) <= reach;
-      covariance(i, j) =
-          within ? std::exp(-0.5 * std::pow(norm(place(i) - place(j)) / length, 2)) : 0;
-    }
-  }
-  return low_rank_root(std::move(covariance), 1e-8);
-}
-
-std::vector<Prior> make_priors(std::size_t along) {
-  constexpr double rough = 0.1;
-  constexpr double anywhere = 1e9;
-  const auto length = static_cast<double>(along);
-  std::vector<Prior> priors;
-
-  for (const double smoothness : {rough, length / 8, length / 2.5}) {
-    const Matrix root = smooth_root(along, 1, smoothness, anywhere);
-    for (const auto& [width, reach] :
-         {std::pair{rough, 0.0}, {rough, 1.5}, {rough, anywhere}, {2.0, anywhere}}) {
-      priors.push_back({root, smooth_root(across, 2, width, reach)});
-    }
-  }
-  return priors;
-}
-
-/// The covariance of the observations under each prior, and last under the offset.
-std::vector<Matrix> covariances_of(const Observations& seen, std::span<const Prior> priors) {
-  const std::size_t count = seen.values.size();
-  std::vector<Matrix> result;
-  for (const Prior& prior : priors) {
-    const std::size_t along = prior.along.columns;
-    const std::size_t width = prior.section.rows;
-    const Matrix narrowed =
-        product(MatrixView{seen.fields.values.data(), 3 * count * along, per_section},
-                prior.section.view().t());
-    Matrix features(count, 3 * prior.along.rows * width);
-    for (std::size_t i = 0; i < 3 * count; ++i) {
-      multiply(prior.along.view(), MatrixView{&narrowed.values[i * along * width], along, width},
-               MatrixView{&features.values[i * prior.along.rows * width], prior.along.rows, width});
-    }
-    add_gram(result.emplace_back(count, count), features);
-  }
-  Matrix& offset = result.emplace_back(count, count);
-  for (std::size_t i = 0; i < count; ++i) {
-    for (std::size_t j = 0; j <= i; ++j)
-      offset(i, j) = seen.places[i] % 3 == seen.places[j] % 3 ? 1 : 0;
-  }
-  return result;
-}
-
-/// The prior of the unknowns. Each of a moment's components has the same one.
-struct Covariance {
-  Matrix moments;
-  double offset = 0;
-
-  /// The rows, which run over the unknowns, times the covariance.
-  [[nodiscard]] Matrix applied_to(const Matrix& rows) const {
-    Matrix result(rows.rows, rows.columns);
-    const std::size_t count = moments.rows;
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      multiply(MatrixView{&rows.values[axis * count], rows.rows, count, rows.columns},
-               moments.view(),
-               MatrixView{&result.values[axis * count], rows.rows, count, rows.columns});
-      for (std::size_t i = 0; i < rows.rows; ++i)
-        result(i, 3 * count + axis) = offset * rows(i, 3 * count + axis);
-    }
-    return result;
-  }
-};
-
-Covariance combine(std::span<const Prior> priors, std::span<const double> scales) {
-  const std::size_t count = priors.front().along.columns * per_section;
-  Covariance sum{Matrix(count, count), scales.back()};
-  for (std::size_t k = 0; k < priors.size(); ++k) {
-    const Matrix along = product(priors[k].along.view().t(), priors[k].along.view());
-    const Matrix section = product(priors[k].section.view().t(), priors[k].section.view());
-    for (std::size_t i = 0; i < count; ++i) {
-      for (std::size_t j = 0; j < count; ++j) {
-        sum.moments(i, j) += scales[k] * along(i / per_section, j / per_section) *
-                             section(i % per_section, j % per_section);
-      }
-    }
-  }
-  return sum;
-}
-
-/// Rows over all the unknowns. Those of `places` feel the offset, and others do not.
-Matrix with_offset(const Matrix& fields, std::span<const std::size_t> places = {}) {
-  Matrix rows(fields.rows, fields.columns + 3);
-  for (std::size_t i = 0; i < rows.rows; ++i) {
-    std::ranges::copy(fields.row(i), rows.row(i).begin());
-    if (!places.empty()) rows(i, fields.columns + places[i] % 3) = 1;
-  }
-  return rows;
-}
-
-/// Values that are `rows` times the unknowns, plus noise of unit variance.
-struct Equations {
-  Matrix rows;
-  std::vector<double> values;
-};
-
-Equations whitened(const Observations& seen, std::span<const double> noise) {
-  Equations equations{with_offset(seen.fields, seen.places), seen.values};
-  for (std::size_t i = 0; i < noise.size(); ++i) {
-    const double weight = 1 / std::sqrt(noise[i]);
-    for (double& entry : equations.rows.row(i)) entry *= weight;
-    equations.values[i] *= weight;
-  }
-  return equations;
-}
-
-/// The unknowns given some equations. Their covariance is the prior's less gain' gain.
-struct Posterior {
-  Covariance prior;
-  Matrix gain;
-  std::vector<double> mean;
-
-  [[nodiscard]] std::vector<double> variances(const Matrix& rows) const {
-    const Matrix before = prior.applied_to(rows);
-    const Matrix learned = product(rows.view(), gain.view().t());
-    std::vector<double> result;
-    for (std::size_t i = 0; i < rows.rows; ++i) {
-      const double whole = inner(rows.row(i), before.row(i));
-      // The difference is known no better than to its rounding.
-      result.push_back(std::max(whole - inner(learned.row(i), learned.row(i)), 1e-14 * whole));
-    }
-    return result;
-  }
-};
-
-Posterior condition(const Covariance& prior, Equations equations) {
-  Matrix gain = prior.applied_to(equations.rows);
-  Matrix covariance = product(equations.rows.view(), gain.view().t());
-  for (std::size_t i = 0; i < covariance.rows; ++i)
-    covariance(i, i) += 1 + 1e-13 * covariance(i, i);
-  if (!factorise(covariance))
-    throw RunError("the fit's covariance is singular. Check the probes' positions.");
-  solve_triangular(covariance, gain.view());
-  solve_triangular(covariance, {equations.values.data(), equations.values.size(), 1});
-  std::vector<double> mean = times(gain, equations.values, true);
-  return {prior, std::move(gain), std::move(mean)};
-}
 
 class BayesianFit final : public DipoleFit {
  public:
@@ -217,6 +53,14 @@ class BayesianFit final : public DipoleFit {
   Posterior posterior_;
 };
 
+/// Appends the places of the values that have an `extra` variance, counted from `first`.
+void note_outliers(const Observations& seen, std::span<const double> extra, std::size_t first,
+                   std::vector<std::size_t>& places) {
+  for (std::size_t i = 0; i < extra.size(); ++i) {
+    if (extra[i] > 0) places.push_back(first + seen.places[i]);
+  }
+}
+
 /// Conditions on more probes than the evidence was found from, in time and memory that grow only
 /// linearly with them. `first` is the posterior from those few, and tells the noise of the others.
 class LargeFit {
@@ -229,10 +73,10 @@ class LargeFit {
     const std::size_t unknowns = first.mean.size();
     Matrix gram(unknowns + 1, unknowns + 1);
     const std::vector<double> sizes = column_sizes(first);
-    each_run([&](const Observations& seen, std::size_t /*start*/) {
+    each_run([&](const Observations& seen, std::size_t start) {
       const Matrix rows = with_offset(seen.fields, seen.places);
       const auto parts = model.parts(seen, {times(rows, first.mean), first.variances(rows)});
-      outliers += std::ranges::count_if(parts[3], [](double extra) { return extra > 0; });
+      note_outliers(seen, parts[3], 3 * start, outliers);
       const Equations equations = whitened(seen, noises_.emplace_back(model.total(parts)));
       Matrix joined(rows.rows, unknowns + 1);
       for (std::size_t i = 0; i < rows.rows; ++i) {
@@ -267,7 +111,7 @@ class LargeFit {
     return flux;
   }
 
-  long outliers = 0;
+  std::vector<std::size_t> outliers;  ///< Their places in the measurement.
 
  private:
   /// Sizes for the unknowns that give each column about the weight of the values.
@@ -312,8 +156,9 @@ FitOutcome fit(const FitRequest& request) {
       condition(combine(priors, best.scales), whitened(seen, best.noise.total(parts)));
 
   FitOutcome outcome{.cross_validation = "leaving out one value at a time"};
-  long outliers = std::ranges::count_if(parts[3], [](double extra) { return extra > 0; });
+  std::vector<std::size_t> outliers;
   if (probes.size() == measured.points.size()) {
+    note_outliers(seen, parts[3], 0, outliers);
     outcome.cross_validated.resize(measured.flux.size());
     for (std::size_t i = 0; i < seen.places.size(); ++i)
       outcome.cross_validated[seen.places[i]] = best.others.values[i];
@@ -324,13 +169,19 @@ FitOutcome fit(const FitRequest& request) {
     outliers = large.outliers;
   }
   const auto offset = std::span(posterior.mean).last(3);
+  outcome.explained = measured;
+  for (std::size_t i = 0; i < measured.flux.size(); ++i) {
+    outcome.explained.flux[i] -= offset[i % 3];
+    outcome.cross_validated[i] -= offset[i % 3];
+  }
+  for (const std::size_t place : outliers) outcome.explained.flux[place] = NAN;
   outcome.findings = {{"noise_floor_nT", 1e9 * std::sqrt(best.noise.variances[0])},
                       {"noise_share_of_value", std::sqrt(best.noise.variances[1])},
                       {"noise_share_of_magnitude", std::sqrt(best.noise.variances[2])},
                       {"offset_x_nT", 1e9 * offset[0]},
                       {"offset_y_nT", 1e9 * offset[1]},
                       {"offset_z_nT", 1e9 * offset[2]},
-                      {"outliers", outliers}};
+                      {"outliers", outliers.size()}};
   outcome.fit = std::make_unique<BayesianFit>(std::move(dipoles), std::move(posterior));
   return outcome;
 }

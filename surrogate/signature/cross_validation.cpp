@@ -22,7 +22,8 @@ FitOutcome fit_and_cross_validate(const FitRequest& request, const Fit& fit) {
   // Another order than that in which a search picks its validation probes.
   const std::vector<std::size_t> probes = shuffled_probes(measured, request.seed / 2 + 7919);
   const Stopwatch watch;
-  FitOutcome outcome{.fit = fit(measured), .cross_validation = "five folds of the probes"};
+  FitOutcome outcome{
+      .fit = fit(measured), .explained = measured, .cross_validation = "five folds of the probes"};
   outcome.findings["fit_seconds"] = watch.seconds();
   outcome.cross_validated =
       request.spread(folds, measured.flux.size(), [&](std::size_t fold, std::span<double> out) {

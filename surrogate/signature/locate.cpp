@@ -39,6 +39,11 @@ struct Line {
 class LineScorer {
  public:
   explicit LineScorer(Measurement measured) : measured_(std::move(measured)) {
+    // An offset that dwarfs the signature would hide where that is strong.
+    const auto [middle, scatter] = measured_.median_and_scatter();
+    for (std::size_t i = 0; i < measured_.flux.size(); ++i) {
+      if (std::abs(middle[i % 3]) > 3 * scatter[i % 3]) measured_.flux[i] -= middle[i % 3];
+    }
     for (std::size_t i = 0; i < measured_.flux.size(); ++i) {
       if (i % 3 == 0) sizes_.push_back(0);
       if (!std::isnan(measured_.flux[i]))
@@ -145,9 +150,37 @@ Line first_guess(const LineScorer& scorer, double distance) {
   return best;
 }
 
+/// A plane of probes that lack a component cannot tell a source from its mirror image. Then this
+/// takes the one nearer to the origin, where a ship's own axes put it, and returns true.
+bool settle_side(const LineScorer& scorer, const Measurement& measured, Line& line) {
+  constexpr double decisive = 10;
+  const Box probes = bounding_box(measured.points);
+  const std::size_t normal = probes.axes_by_size()[0];
+  const double height = line.centre[normal] - probes.centre()[normal];
+  if (std::abs(height) <= probes.size(normal)) return false;
+  Line image = line;
+  image.centre[normal] -= 2 * height;
+  if (scorer.scored(image).cost > line.cost + decisive) return false;
+  if (std::abs(probes.centre()[normal]) < std::abs(height) / 4) {
+    throw InputError(
+        "{}: these values fit sources on either side of the probes. Give their place with "
+        "--hull-box.",
+        measured.source);
+  }
+  if (std::abs(image.centre[normal]) < std::abs(line.centre[normal])) line.centre = image.centre;
+  return true;
+}
+
 }  // namespace
 
-Box locate_sources(const Measurement& measured) {
+SourceEstimate locate_sources(const Measurement& measured) {
+  if (const Box probes = bounding_box(measured.points);
+      probes.size(probes.axes_by_size()[1]) < 0.005 * probes.diagonal()) {
+    throw InputError(
+        "{}: one line of probes cannot tell where the sources are. Give their place with "
+        "--hull-box.",
+        measured.source);
+  }
   const LineScorer scorer(measured.subset(shuffled_probes(measured, 0, most_probes)));
   std::multimap<double, std::pair<Line, double>> guesses;
   for (int halvings = 0; halvings < 7; ++halvings) {
@@ -160,6 +193,7 @@ Box locate_sources(const Measurement& measured) {
     const auto [guess, distance] = guesses.extract(guesses.begin()).mapped();
     best = std::ranges::min(best, refine(scorer, guess, distance), {}, &Line::cost);
   }
+  const bool side_assumed = settle_side(scorer, measured, best);
   Box box = best.box();
   const double gap = standoff(box, measured.points);
   if (!std::isfinite(best.cost) || gap < 1e-3 * best.half_length) {
@@ -179,7 +213,7 @@ Box locate_sources(const Measurement& measured) {
     box.low[axis] -= margin;
     box.high[axis] += margin;
   }
-  return box;
+  return {box, side_assumed};
 }
 
 }  // namespace fluxloop::signature

@@ -76,7 +76,7 @@ void save(const std::filesystem::path& path, const std::string& method, const Fi
                group.write_box("probes_m", bounding_box(request.measured.points));
                group.write("standoff_m", std::array{request.standoff()});
                group.write("cross_validated_error",
-                           std::array{request.measured.error_of(outcome.cross_validated)});
+                           std::array{outcome.explained.error_of(outcome.cross_validated)});
                outcome.fit->save(group.add_group("fit"));
              });
 }

@@ -59,8 +59,8 @@ std::any read_cnn(Section& section) {
 const Registration bayesian("bayesian",
                             SignatureMethod{"signature", [](Section&) { return std::any(); }});
 const Registration dipoles("dipoles", SignatureMethod{"signature", read_dipoles});
-const Registration mlp("mlp", SignatureMethod{"signature_training", read_mlp});
-const Registration cnn("cnn", SignatureMethod{"signature_training", read_cnn});
+const Registration mlp("mlp", SignatureMethod{"signature_training", read_mlp, false});
+const Registration cnn("cnn", SignatureMethod{"signature_training", read_cnn, false});
 
 }  // namespace
 }  // namespace fluxloop::signature

@@ -119,6 +119,17 @@ TEST_F(Extrapolate, GapsOutliersAndAnOffsetTogetherCostLittle) {
   EXPECT_LT(error(), 0.012);
 }
 
+TEST_F(Extrapolate, OneComponentOnAPlanePutsTheSourcesOnTheOriginsSideAndSaysSo) {
+  for (int trial = 0; trial < 3; ++trial) {
+    write_survey("signature", [&](double value, std::size_t index) {
+      return index % 3 == 2 ? value * (1 + 0.02 * random_.normal()) : std::nan("");
+    });
+    EXPECT_LT(error(), 0.03);
+  }
+  EXPECT_THAT(run("").output, HasSubstr("either side"));
+  expect_refusal("--method cnn", "cannot infer");
+}
+
 TEST_F(Extrapolate, TheSearchGivesTheSameNetworkOnAnyNumberOfRanks) {
   write_noisy_survey("signature", 0.05);
   const std::string options = "--method cnn --set 'cnn={population: 4, generations: 2}'";
@@ -149,6 +160,7 @@ TEST_F(Extrapolate, TheEarthsFieldIsNoticedAndCanBeTakenOut) {
   expect_refusal("--method dipoles", "Earth's field");
   expect_refusal("--background 30000,8000,40000", "a bare number is in T");
   EXPECT_LT(error("--background 30000nT,8uT,40000nT"), 0.0005);
+  EXPECT_LT(error("--background 0,0,0"), 0.01);
 }
 
 TEST_F(Extrapolate, BadInputNamesTheMend) {

@@ -27,8 +27,7 @@ TEST(TableReader, FilesAsPeopleSaveThemGiveTheSameProbes) {
            "probe,x_mm,y_mm,z_mm\na,1.5,-2,0\nb,4,5,6\n",
            "probe;x_mm;y_mm;z_mm\r\na;1,5;-2;0\r\n;;;\r\nb;4;5;6",
            "Probe\tX (mm)\tY [cm]\tZ/m\ra\t1.5\t-0.2\t0\rb\t4\t0.5\t6e-3\r",
-           "Bench 3, run 12,,\n\nscale,1,2\nPROBE,X_MM,Y_MM,Z_MM,\n a , 1.5 ,-2,0,\n\n# "
-           "moved\nb,4,5,6,\n",
+           "Run 12,,\n\nscale,1,2\nPROBE,X_MM,Y_MM,Z_MM,\n a , 1.5 ,-2,0,\n\n# moved\nb,4,5,6,\n",
            "z,y,x,name,note\n(mm),(mm),(mm)\n0,-2,\"1,5\",a,\"left, \"\"top\"\"\"\n6,5,4,b\n",
            "probe  x (mm)  y (mm)  z (mm)\na 1.5 -2 0\n#c 1 2 3\n# range 5 10 20 40\nb 4 5 6\n",
            "# probe x_mm y_mm z_mm\na   1.5  -2 0\nb 4 5 6\n",
