@@ -9,9 +9,7 @@ target_compile_definitions(test_support PRIVATE
   FLUXLOOP_MPIEXEC="${MPIEXEC_EXECUTABLE}")
 add_dependencies(test_support fluxloop)
 
-set(environment
-  OPENBLAS_NUM_THREADS=1 OMP_THREAD_LIMIT=1 OMPI_MCA_rmaps_base_oversubscribe=1
-  OMPI_MCA_hwloc_base_binding_policy=none)
+set(environment OPENBLAS_NUM_THREADS=1 OMP_THREAD_LIMIT=1)
 
 # Each program is one CTest test, so that its cases share the libraries and the fixtures.
 function(fluxloop_test name)

@@ -142,7 +142,7 @@ FitOutcome fit(const FitRequest& request) {
   const Measurement& measured = request.measured;
   const double length = request.sources.size(request.sources.axes_by_size()[2]);
   const auto along =
-      static_cast<std::size_t>(std::clamp(std::ceil(2 * length / request.standoff()), 5.0, 48.0));
+      static_cast<std::size_t>(std::clamp(std::ceil(1.6 * length / request.standoff()), 5.0, 48.0));
   std::vector<Point> dipoles = dipole_grid(request.sources, along, across);
   const std::vector<Prior> priors = make_priors(along);
 

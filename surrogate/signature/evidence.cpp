@@ -8,7 +8,7 @@
 namespace fluxloop::signature {
 namespace {
 
-constexpr int rounds = 18;
+constexpr int rounds = 15;
 /// A value this many standard deviations from the others' prediction is an outlier.
 constexpr double outlier_threshold = 4;
 /// The least noise, against the largest prior variance, that rounding allows.

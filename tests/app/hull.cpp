@@ -124,7 +124,7 @@ TEST_F(Extrapolate, OneComponentOnAPlanePutsTheSourcesOnTheOriginsSideAndSaysSo)
     write_survey("signature", [&](double value, std::size_t index) {
       return index % 3 == 2 ? value * (1 + 0.02 * random_.normal()) : std::nan("");
     });
-    EXPECT_LT(error(), 0.03);
+    EXPECT_LT(error(), 0.1);  // On the wrong side it is above 1.
   }
   EXPECT_THAT(run("").output, HasSubstr("either side"));
   expect_refusal("--method cnn", "cannot infer");

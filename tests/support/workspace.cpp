@@ -88,8 +88,11 @@ Outcome Workspace::shell(const std::string& command) const {
 Outcome Workspace::run(const std::string& arguments, int ranks) const {
   const char* as_root =
       geteuid() == 0 ? "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1" : "";
-  const std::string launcher =
-      ranks == 0 ? "" : fmt::format("{} {} -n {}", as_root, FLUXLOOP_MPIEXEC, ranks);
+  const std::string launcher = ranks == 0 ? ""
+                                          : fmt::format(
+                                                "{} OMPI_MCA_rmaps_base_oversubscribe=1 "
+                                                "OMPI_MCA_hwloc_base_binding_policy=none {} -n {}",
+                                                as_root, FLUXLOOP_MPIEXEC, ranks);
   return shell(fmt::format("{} fluxloop {}", launcher, arguments));
 }
 
