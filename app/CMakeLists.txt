@@ -1,7 +1,6 @@
 add_executable(fluxloop
-  check.cpp example.cpp extrapolate.cpp extrapolation_input.cpp job.cpp results.cpp
-  main.cpp output_folder.cpp paraview.cpp run.cpp settings.cpp
-  solve.cpp sweep.cpp train.cpp training.cpp 
+  check.cpp example.cpp extrapolate.cpp extrapolation_input.cpp job.cpp main.cpp output_folder.cpp
+  paraview.cpp results.cpp run.cpp settings.cpp solve.cpp sweep.cpp train.cpp training.cpp
   report/assessment.cpp report/page.cpp report/signature_report.cpp report/training_report.cpp)
 target_link_libraries(fluxloop PRIVATE
   fluxloop_declarations fluxloop_parameter_sweeps fluxloop_plugins

@@ -6,16 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include "core/table_layout.h"
 #include "core/units.h"
 
 namespace fluxloop {
-
-/// The head of a column: "time_s", "Time (ms)" and "t [s]" each have a name and a unit.
-struct Heading {
-  std::string text;  ///< As written.
-  std::string name;
-  std::string unit;  ///< Empty if the file gives none.
-};
 
 /// Reads a table of numbers as people and instruments save it: separated by commas, semicolons,
 /// tabs, bars or spaces, with decimal points or commas, titles, comments, empty rows and a row of
@@ -56,7 +50,6 @@ class TableReader {
     std::string doubtful;  ///< "line: cell" of the first number in which it might group thousands.
   };
 
-  void find_header();
   void note_decimal_mark(std::string_view cell);
   void check_decimal_marks() const;
 

@@ -26,6 +26,7 @@ using at::Tensor;
 constexpr double momentum_decay = 0.95;
 constexpr double variance_decay = 0.99;
 constexpr double covariance_decay = 0.99;
+constexpr double weight_decay = 0.003;  // It smooths the network between the parameters' values.
 constexpr long steps_per_basis = 40;
 
 /// The optimiser's state for one matrix.
@@ -54,7 +55,8 @@ class Soap {
     // Just after the bases turn, a variance can be far too small for the momentum that it meets.
     const Tensor direction =
         (momentum_ / variance_.sqrt().add_(1e-8)).clamp_(-1 / unbiased, 1 / unbiased);
-    weights.addmm_(left_basis_.mm(direction), right_basis_.t(), 1, -learning_rate * unbiased);
+    weights.addmm_(left_basis_.mm(direction), right_basis_.t(), 1 - weight_decay * learning_rate,
+                   -learning_rate * unbiased);
   }
 
  private:

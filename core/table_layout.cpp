@@ -1,0 +1,220 @@
+#include "core/table_layout.h"
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "core/error.h"
+#include "core/text.h"
+#include "core/units.h"
+
+namespace fluxloop {
+namespace {
+
+constexpr std::size_t max_preamble_lines = 400;
+
+/// In "Time (ms)" the space separates no columns.
+bool precedes_unit(std::string_view rest) {
+  return trim(rest).find_first_of("([") == 0;
+}
+
+std::size_t count_numbers(std::span<const std::string> cells) {
+  return static_cast<std::size_t>(std::ranges::count_if(
+      cells, [](const std::string& cell) { return parse_cell(cell).has_value(); }));
+}
+
+/// The separator under which most lines have two numbers or more. The comma comes late, since it
+/// may be the decimal mark of a file with another separator.
+char find_separator(std::span<const std::string_view> lines) {
+  char best = ',';
+  std::size_t best_score = 0;
+  std::vector<std::string> cells;
+  for (const char separator : {';', '\t', '|', ',', ' '}) {
+    std::size_t score = 0;
+    for (const std::string_view line : lines) {
+      split_cells(line, separator, cells);
+      if (count_numbers(cells) >= 2) ++score;
+    }
+    if (2 * score > 3 * best_score) {
+      best = separator;
+      best_score = score;
+    }
+  }
+  return best;
+}
+
+std::string_view without_brackets(std::string_view text) {
+  const bool bracketed = text.size() > 1 && ((text.front() == '(' && text.back() == ')') ||
+                                             (text.front() == '[' && text.back() == ']'));
+  return bracketed ? trim(text.substr(1, text.size() - 2)) : text;
+}
+
+bool is_unit(std::string_view text) {
+  return std::ranges::any_of(std::array{"m", "s", "A", "V", "T", "Hz"}, [&](const char* si_unit) {
+    return unit_size(text, si_unit) || depends_on_case(text, si_unit);
+  });
+}
+
+bool is_blank(std::string_view cell) {
+  return without_brackets(cell).find_first_not_of('-') == std::string_view::npos;
+}
+
+/// Two units or more; or nothing but units and the marks of their absence.
+bool is_row_of_units(std::span<const std::string> cells) {
+  const auto unit = [](const std::string& cell) { return is_unit(without_brackets(cell)); };
+  const auto units = std::ranges::count_if(cells, unit);
+  return units >= 2 || units + std::ranges::count_if(cells, is_blank) == std::ssize(cells);
+}
+
+Heading parse_heading(const std::string& text) {
+  const bool bracketed = text.ends_with(')') || text.ends_with(']');
+  const std::size_t cut = text.find_last_of(bracketed ? "([" : "_/ -");
+  if (cut == std::string::npos) return {text, text, ""};
+  const std::string_view whole = text;
+  const auto unit = bracketed ? without_brackets(whole.substr(cut)) : whole.substr(cut + 1);
+  const std::string name = text.substr(0, text.find_last_not_of("_/ -([", cut) + 1);
+  // The A of "Channel A" is no unit.
+  const bool is_channel =
+      std::ranges::any_of(std::array{"channel", "kanal", "ch", "input"},
+                          [&](const char* word) { return equal_ignoring_case(name, word); });
+  if (!bracketed && (is_channel || !is_unit(unit))) return {text, text, ""};
+  return {text, name, std::string(unit)};
+}
+
+using Rows = std::vector<std::vector<std::string>>;
+
+/// Rows of text with two cells or more, and the run of rows with numbers that follows them.
+struct Block {
+  Rows text_rows;
+  std::size_t first_line = 0;
+  std::size_t length = 0;
+};
+
+bool names_units(std::span<const std::string> cells) {
+  return is_row_of_units(cells) || std::ranges::any_of(cells, [](const std::string& cell) {
+           return is_unit(parse_heading(cell).unit);
+         });
+}
+
+bool has_header(const Block& block) {
+  return !block.text_rows.empty() && names_units(block.text_rows.back());
+}
+
+std::vector<Block> find_blocks(std::span<const std::string_view> lines, char separator) {
+  std::vector<Block> blocks(1);
+  std::vector<std::string> cells;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const bool comment = is_comment(lines[i]);
+    split_cells(comment ? trim(lines[i]).substr(1) : lines[i], separator, cells);
+    const std::size_t numbers = count_numbers(cells);
+    Block& block = blocks.back();
+    // Under a header that names units, whatever holds a number is data, and is not passed over.
+    const bool expects_data = block.length > 0 || has_header(block);
+    if (!comment && numbers >= (expects_data ? 1 : 2)) {
+      if (block.length++ == 0) block.first_line = i;
+    } else if (cells.size() >= 2 && !(comment && expects_data)) {
+      if (block.length > 0) blocks.emplace_back();
+      blocks.back().text_rows.push_back(cells);
+    }
+  }
+  if (blocks.back().length == 0) blocks.pop_back();
+  return blocks;
+}
+
+/// A title block may hold numbers too. The data are the first run under a header that names units,
+/// or else the longest.
+const Block& choose_block(std::span<const Block> blocks) {
+  const auto headed = std::ranges::find_if(blocks, has_header);
+  return headed != blocks.end() ? *headed : *std::ranges::max_element(blocks, {}, &Block::length);
+}
+
+/// From the last of the rows, or the last two if a row of units follows the names.
+std::vector<Heading> parse_header(const Rows& rows) {
+  std::vector<Heading> headings;
+  if (rows.empty()) return headings;
+  const bool has_units = rows.size() > 1 && is_row_of_units(rows.back());
+  for (const std::string& cell : rows[rows.size() - (has_units ? 2 : 1)]) {
+    Heading& heading = headings.emplace_back(parse_heading(cell));
+    const std::size_t i = headings.size() - 1;
+    if (has_units && i < rows.back().size() && !is_blank(rows.back()[i])) {
+      heading.unit = without_brackets(rows.back()[i]);
+    }
+  }
+  return headings;
+}
+
+}  // namespace
+
+std::string_view take_line(std::string_view content, std::size_t& offset) {
+  const std::string_view rest = content.substr(offset);
+  const std::string_view line(
+      rest.begin(), std::ranges::find_if(rest, [](char c) { return c == '\n' || c == '\r'; }));
+  offset += line.size() + (rest.substr(line.size()).starts_with("\r\n") ? 2 : 1);
+  return line;
+}
+
+bool is_comment(std::string_view line) {
+  const auto starts = [&](const char* text) { return trim(line).starts_with(text); };
+  return starts("#") &&
+         std::ranges::none_of(std::array{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"},
+                              starts);
+}
+
+void split_cells(std::string_view line, char separator, std::vector<std::string>& cells) {
+  cells.assign(1, {});
+  bool quoted = false;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const char c = line[i];
+    if (c == '"' && quoted && line.substr(i).starts_with("\"\"")) {
+      cells.back() += line[i++];
+    } else if (c == '"' && (quoted || trim(cells.back()).empty())) {
+      quoted = !quoted;
+    } else if (c != separator || quoted) {
+      cells.back() += c;
+    } else if (separator != ' ' || (!cells.back().empty() &&
+                                    (cells.back().front() == '(' || cells.back().front() == '[' ||
+                                     !precedes_unit(line.substr(i))))) {
+      cells.emplace_back();
+    }
+  }
+  for (std::string& cell : cells) {
+    if (trim(cell).size() != cell.size()) cell = std::string(trim(cell));
+  }
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+}
+
+std::optional<double> parse_cell(std::string_view cell) {
+  std::string with_point;
+  if (cell.find(',') != std::string_view::npos) {
+    with_point = cell;
+    std::ranges::replace(with_point, ',', '.');
+    cell = with_point;
+  }
+  const auto value = take_number(cell);
+  return cell.empty() ? value : std::nullopt;
+}
+
+TableLayout find_layout(const std::string& source, std::string_view content) {
+  std::vector<std::string_view> lines;
+  for (std::size_t at = 0; at < content.size() && lines.size() < max_preamble_lines;) {
+    lines.push_back(take_line(content, at).substr(0, max_line_bytes));
+  }
+  const char separator = find_separator(lines);
+  const std::vector<Block> blocks = find_blocks(lines, separator);
+  if (blocks.empty()) {
+    throw InputError(
+        "{}: no rows of numbers in its first {} lines. Give a table with a header, such as "
+        "time_s,current_A.",
+        source, lines.size());
+  }
+  const Block& data = choose_block(blocks);
+  const std::string_view first = lines[data.first_line];
+  TableLayout layout{separator, parse_header(data.text_rows), data.first_line,
+                     static_cast<std::size_t>(first.data() - content.data())};
+  std::vector<std::string> cells;
+  split_cells(first, separator, cells);
+  if (layout.headings.empty()) layout.headings.resize(cells.size());
+  return layout;
+}
+
+}  // namespace fluxloop

@@ -1,0 +1,57 @@
+#include <gmock/gmock.h>
+
+#include "core/error.h"
+#include "core/field_model.h"
+#include "tests/support/workspace.h"
+
+namespace fluxloop {
+namespace {
+
+using testing::HasSubstr;
+
+std::string argument(const std::string& path) {
+  return fmt::format("'{}'", test::source(path).string());
+}
+
+/// The error of a stored model's answer to an example, against that example's reference.
+double error_of(const std::string& model, const std::string& example, const std::string& table) {
+  const test::Workspace folder;
+  const test::Outcome outcome = folder.run(fmt::format("solve {} --set tolerance=10 --model {}",
+                                                       argument("examples/" + example + ".yaml"),
+                                                       argument("tests/data/stored/1/" + model)));
+  EXPECT_THAT(outcome.output, HasSubstr("answered, and expects"));
+  return relative_error(
+      test::read_vectors(folder / ("out/" + table)),
+      test::read_vectors(test::source(fmt::format("tests/data/{}/{}", example, table))));
+}
+
+TEST(FormatVersion1, ItsModelsStillGiveTheReferenceFields) {
+  EXPECT_LT(error_of("rail.h5", "rail", "probes.csv"), 0.02);
+  for (const char* model : {"hull.h5", "bayesian.h5", "cnn.h5", "dipoles.h5"}) {
+    EXPECT_LT(error_of(model, "hull", "signature.csv"), 0.05) << model;
+  }
+}
+
+TEST(FormatVersion1, ItsFeedForwardFitStillGivesAProbeThatItWasFittedTo) {
+  const test::Workspace folder;
+  const test::Outcome outcome = folder.run(
+      fmt::format("solve {} --set tolerance=10 --set 'probes={{p: [-22.5, -10, 20]}}' --model {}",
+                  argument("examples/hull.yaml"), argument("tests/data/stored/1/mlp.h5")));
+  EXPECT_THAT(outcome.output, HasSubstr("mlp answered"));
+  const std::vector<double> reference =
+      test::read_vectors(test::source("tests/data/hull/signature.csv"));
+  EXPECT_LT(relative_error(test::read_vectors(folder / "out/signature.csv"),
+                           std::span(reference).subspan(45, 3)),
+            0.02);
+}
+
+TEST(FormatVersion1, ItsDatasetStillTrains) {
+  const test::Outcome outcome = test::Workspace().run(
+      fmt::format("train {} --set surrogates.mlp.steps=50 --dataset {}",
+                  argument("examples/rail.yaml"), argument("tests/data/stored/1/dataset.h5")));
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.output, HasSubstr("worst of 1 held-out"));
+}
+
+}  // namespace
+}  // namespace fluxloop
