@@ -10,7 +10,7 @@ namespace fluxloop {
 namespace {
 
 /// How far a curved shell may lie from the flat triangles between its nodes, in their sizes.
-constexpr double curving = 0.02;
+constexpr double curving = 0.05;
 
 bool in_tetrahedron(const std::array<Point, 4>& corners, const Point& point) {
   const double whole = signed_volume(corners[0], corners[1], corners[2], corners[3]);
