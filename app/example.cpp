@@ -50,7 +50,7 @@ void example_command(const World& world, const Arguments& arguments) {
     if (arguments.example.empty()) {
       // An example's first line is a comment that describes it.
       for (const std::string& name : names) {
-        fmt::print("{:<12}{}\n", name,
+        fmt::print("{:<14}{}\n", name,
                    split(content_of(folder / (name + ".yaml")), '\n')[0].substr(2));
       }
       return;

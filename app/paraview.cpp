@@ -55,7 +55,7 @@ GridLines clip(GridLines lines, const Box& box) {
   for (std::size_t axis = 0; axis < 3; ++axis) {
     std::erase_if(lines[axis], [&](double x) { return x <= box.low[axis] || x >= box.high[axis]; });
     lines[axis].insert(lines[axis].begin(), box.low[axis]);
-    lines[axis].push_back(box.high[axis]);
+    if (box.size(axis) > 0) lines[axis].push_back(box.high[axis]);
   }
   return lines;
 }
@@ -64,6 +64,7 @@ GridLines clip(GridLines lines, const Box& box) {
 std::vector<Point> cell_centres(const GridLines& lines) {
   GridLines reversed;
   for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (lines[axis].size() == 1) reversed[2 - axis] = lines[axis];
     for (std::size_t i = 1; i < lines[axis].size(); ++i) {
       reversed[2 - axis].push_back((lines[axis][i - 1] + lines[axis][i]) / 2);
     }

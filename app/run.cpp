@@ -24,6 +24,7 @@ void run_command(const World& world, const Arguments& arguments) {
                      kept.string());
     }
     job.finish();
+    training->require_success();
   });
 }
 

@@ -43,6 +43,7 @@ void print_manual() {
   tour(eddy, "rail",
        {"excitation.waveform={file: pulse.csv, factor: 1}", "materials.air={}",
         "probes=points.csv"});
+  tour(eddy, "rail_section");
   Rows steel;
   tour(steel, "ship");
   tour(steel, "hull");

@@ -23,6 +23,7 @@ void train_command(const World& world, const Arguments& arguments) {
     }
     training.finish(dataset);
     job.finish();
+    training.require_success();
   });
 }
 

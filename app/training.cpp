@@ -1,14 +1,15 @@
 #include "app/training.h"
 
+#include "app/report/page.h"
 #include "app/report/training_report.h"
 #include "core/error.h"
 #include "core/model_file.h"
+#include "core/text.h"
 #include "plugins/modules.h"
 
 namespace fluxloop {
 
-Training::Training(Job& job, std::vector<bool> held_out)
-    : job_(&job), held_out_(std::move(held_out)) {
+Training::Training(Job& job, const std::vector<bool>& held_out) : job_(&job) {
   const Study& study = job.study();
   if (study.surrogates().empty()) {
     throw InputError(
@@ -22,7 +23,7 @@ Training::Training(Job& job, std::vector<bool> held_out)
         "such as 200.",
         study.source());
   }
-  if (std::count(held_out_.begin(), held_out_.end(), true) == 0) {
+  if (std::count(held_out.begin(), held_out.end(), true) == 0) {
     throw InputError(
         "{}: sweep: training needs at least two cases with a field, since one is held out for "
         "testing. "
@@ -30,7 +31,7 @@ Training::Training(Job& job, std::vector<bool> held_out)
         study.source());
   }
   for (const SurrogateSettings& surrogate : study.surrogates()) {
-    pupils_.push_back({&surrogate, make_trainer(study, surrogate)});
+    pupils_.push_back({&surrogate, make_trainer(study, surrogate, held_out)});
   }
 }
 
@@ -40,7 +41,7 @@ void Training::consume(std::size_t index, const Snapshots& snapshots) {
   for (Pupil& pupil : pupils_) {
     const Stopwatch watch;
     try {
-      if (!failure_) pupil.trainer->consume(job, snapshots, held_out_[index]);
+      if (!failure_) pupil.trainer->consume(index, job, snapshots);
     } catch (const RunError& error) {
       tell(fmt::format("{}: {}", pupil.settings->name, error.what()));
       failure_ = std::current_exception();
@@ -58,7 +59,8 @@ void Training::finish(const Dataset& dataset) {
     const std::string& name = pupil.settings->name;
     const Stopwatch watch;
     Progress progress("training " + name);
-    LearningCurve curve = pupil.trainer->finish([&](double share) { progress.update(share); });
+    TrainingOutcome outcome = pupil.trainer->finish([&](double share) { progress.update(share); });
+    if (!outcome.failure.empty()) stopped_.push_back(fmt::format("{}: {}", name, outcome.failure));
     const auto path = job_->staged(fmt::format("models/{}.h5", name));
     save_model(path, name, pupil.settings->method, study.resolved(), Scope(study),
                [&](const hdf5::Object& group) { pupil.trainer->save(group); });
@@ -74,15 +76,25 @@ void Training::finish(const Dataset& dataset) {
         {"probe_error", result.histories.empty() ? Json() : Json(result.worst_probe_error)},
         {"training_seconds", seconds},
         {"answer_seconds", result.answer_seconds}};
+    Json& figures = job_->summary()["surrogates"][name];
+    figures.update(Json(outcome.figures));
+    if (!outcome.failure.empty()) figures["stopped"] = outcome.failure;
+    figures["curve"] = {{"steps", outcome.curve.steps},
+                        {"training", thinned(outcome.curve.training)},
+                        {"held_out", thinned(outcome.curve.held_out)}};
     tell(fmt::format("{}: worst of {} held-out cases: field error {:.2f} %, probe error {}", name,
                      result.cases.size(), 100 * result.cases.front().field_error,
                      result.histories.empty()
                          ? "not tested"
                          : fmt::format("{:.2f} %", 100 * result.worst_probe_error)));
-    tested.push_back({name, std::move(curve), std::move(result)});
+    tested.push_back({name, std::move(result)});
   }
   write_training_report(job_->staged("report.html"), study, job_->summary(), dataset.section(),
                         tested);
+}
+
+void Training::require_success() const {
+  if (!stopped_.empty()) throw RunError("{}", join(stopped_, " "));
 }
 
 }  // namespace fluxloop

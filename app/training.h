@@ -14,11 +14,13 @@ namespace fluxloop {
 class Training {
  public:
   /// Throws InputError if the study gives nothing to train or nothing to train on.
-  Training(Job& job, std::vector<bool> held_out);
+  Training(Job& job, const std::vector<bool>& held_out);
 
   void consume(std::size_t index, const Snapshots& snapshots);
   /// Ends the training, stages the models, tests them on the held-out cases, and stages the report.
   void finish(const Dataset& dataset);
+  /// Throws RunError if a training stopped early, though its model was staged.
+  void require_success() const;
 
  private:
   struct Pupil {
@@ -28,7 +30,7 @@ class Training {
   };
 
   Job* job_;
-  std::vector<bool> held_out_;
+  std::vector<std::string> stopped_;
   std::vector<Pupil> pupils_;
   std::exception_ptr failure_;
 };

@@ -90,7 +90,7 @@ def summary(folder: Path) -> Any:
 def solve(folder: Path, example: str, *settings: str, model: str = "") -> None:
     """Solves a case, and makes sure that a model did not hand it over."""
     measure([fluxloop("solve", example, *settings, model=model)], folder)
-    if summary(folder)["answered_by"] != ("mlp" if model else "fem"):
+    if summary(folder)["answered_by"] != (Path(model).stem if model else "fem"):
         raise RuntimeError(f"the solver answered {settings}")
 
 

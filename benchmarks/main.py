@@ -8,9 +8,17 @@ from pathlib import Path
 
 import extrapolation
 import hull
+import networks
 import rail
+import rail_paper
 
-BENCHMARKS = {**rail.BENCHMARKS, **hull.BENCHMARKS, **extrapolation.BENCHMARKS}
+BENCHMARKS = {
+    **rail.BENCHMARKS,
+    **hull.BENCHMARKS,
+    **extrapolation.BENCHMARKS,
+    **networks.BENCHMARKS,
+    **rail_paper.BENCHMARKS,
+}
 
 
 def main() -> int:

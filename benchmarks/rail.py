@@ -135,6 +135,26 @@ def two_ranks(folder: Path) -> Iterator[Result]:
     yield Result("speed-up", one.seconds / two.seconds, "x", at_least=1.8)
 
 
+def random_case(random: np.random.Generator) -> list[str]:
+    return [
+        f"excitation.scale={random.uniform(0.8, 2)}",
+        f"materials.rail.conductivity={random.uniform(RAIL[-1], RAIL[0])}",
+        f"materials.armature.conductivity={random.uniform(ARMATURE[-1], ARMATURE[0])}",
+    ]
+
+
+def errors_off_the_grid(folder: Path, model: str) -> tuple[list[float], list[float]]:
+    """A model's probe errors and field errors, at ten random parameters and fresh points."""
+    random = np.random.default_rng(3)
+    probe_errors, field_errors = [], []
+    for seed in range(10):
+        case = random_case(random)
+        probe_errors.append(probe_error(solve(folder, *case, model=model), solve(folder, *case)))
+        case.append(random_points(folder, seed))
+        field_errors.append(relative_error(solve(folder, *case, model=model), solve(folder, *case)))
+    return probe_errors, field_errors
+
+
 def main_job(folder: Path) -> Iterator[Result]:
     """The whole run on two ranks, and its model at random parameters and fresh points."""
     cost = measure([fluxloop("run", "rail")], folder, ranks=2)
@@ -144,17 +164,7 @@ def main_job(folder: Path) -> Iterator[Result]:
     answer = median_cost(fluxloop("solve", "rail", model=model), folder, repeats=21)
     yield Result("solve --model", 1e3 * answer.seconds, "ms", at_most=50)
 
-    random = np.random.default_rng(3)
-    probe_errors, field_errors = [], []
-    for seed in range(10):
-        case = [
-            f"excitation.scale={random.uniform(0.8, 2)}",
-            f"materials.rail.conductivity={random.uniform(RAIL[-1], RAIL[0])}",
-            f"materials.armature.conductivity={random.uniform(ARMATURE[-1], ARMATURE[0])}",
-        ]
-        probe_errors.append(probe_error(solve(folder, *case, model=model), solve(folder, *case)))
-        case.append(random_points(folder, seed))
-        field_errors.append(relative_error(solve(folder, *case, model=model), solve(folder, *case)))
+    probe_errors, field_errors = errors_off_the_grid(folder, model)
     yield Result("mlp probe error, worst of 10 cases", max(probe_errors), "%", at_most=2)
     yield Result("mlp field error, worst of 10 cases", max(field_errors), "%", at_most=0.5)
 

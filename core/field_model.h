@@ -61,6 +61,9 @@ class Solution {
   /// The columns of the problem's totals, a row for each frame. Empty if the model has none.
   [[nodiscard]] virtual std::vector<std::vector<double>> totals() const { return {}; }
 
+  /// In a cross-section, the applied electric field's integral over time at each frame, in Wb/m.
+  /// It has the sign that it takes on the positive side of the mirrors.
+  [[nodiscard]] virtual std::vector<double> impulse() const { return {}; }
   /// The relative L2 error to expect of B at these sites, if the model can tell.
   [[nodiscard]] virtual std::optional<double> error_estimate(
       std::span<const Site> /*sites*/) const {

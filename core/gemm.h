@@ -7,22 +7,9 @@
 #include <cstddef>
 #include <type_traits>
 
+#include "core/matrix_view.h"
+
 namespace fluxloop {
-
-/// A view of a matrix that is stored row by row.
-template <typename T>
-struct MatrixView {
-  T* data = nullptr;
-  std::size_t rows = 0;
-  std::size_t columns = 0;
-  std::size_t stride = columns;  ///< From one stored row to the next.
-  bool transposed = false;
-
-  [[nodiscard]] MatrixView t() const { return {data, columns, rows, stride, !transposed}; }
-};
-
-template <typename T, typename... Sizes>
-MatrixView(T*, Sizes...) -> MatrixView<T>;
 
 /// c = a b + keep c
 template <typename A, typename B, typename T>

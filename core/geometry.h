@@ -36,6 +36,8 @@ class Geometry {
  public:
   virtual ~Geometry() = default;
 
+  /// 2 for a cross-section, whose points have z = 0 and whose currents run along z.
+  [[nodiscard]] virtual std::size_t dimension() const { return 3; }
   /// Where the fields are defined.
   [[nodiscard]] virtual Box domain() const = 0;
   /// The device and the air around it in which the fields are of interest.

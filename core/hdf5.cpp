@@ -67,9 +67,9 @@ Object::Handle Object::own(std::int64_t id) const {
 
 Object Object::create(const std::filesystem::path& path, const std::string& format, int version) {
   start_library();
-  // From the 1.8 layout on, all metadata carry checksums.
+  // From the 1.10 layout on, all metadata carry checksums, the index of the chunks among them.
   const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-  H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
+  H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110);
   const hid_t id = H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access);
   H5Pclose(access);
   Object file(std::make_shared<File>(File{path.string(), format, true}), id);
@@ -159,8 +159,20 @@ void Object::write(const std::string& path, std::span<const std::string> texts) 
   check(H5Dwrite(*array.id_, *type, H5S_ALL, H5S_ALL, H5P_DEFAULT, packed.data()));
 }
 
+// The 1.8 layout has no checksum on the index of the chunks, and a chunk that is lost from it
+// would be read as zeros.
+Object Object::whole_array(const std::string& path) const {
+  Object array = child(path);
+  if (H5Pget_layout(*own(H5Dget_create_plist(*array.id_))) != H5D_CHUNKED) return array;
+  const std::array<hsize_t, H5S_MAX_RANK> origin{};
+  hsize_t bytes = 0;
+  check(H5Dget_chunk_storage_size(*array.id_, origin.data(), &bytes));
+  if (bytes == 0) fail();
+  return array;
+}
+
 std::vector<double> Object::read(const std::string& path) const {
-  const Object array = child(path);
+  const Object array = whole_array(path);
   const std::size_t count = element_count(array.shape());
   if (count > max_whole_array) fail();
   std::vector<double> values(count);
@@ -181,7 +193,7 @@ void Object::write_bytes(const std::string& path, std::string_view bytes) const 
 }
 
 std::string Object::read_bytes(const std::string& path) const {
-  const Object array = child(path);
+  const Object array = whole_array(path);
   const std::size_t count = element_count(array.shape());
   if (count > sizeof(double) * max_whole_array) fail();
   std::string bytes(count, '\0');
@@ -200,7 +212,7 @@ Box Object::read_box(const std::string& path) const {
 }
 
 std::vector<std::string> Object::read_texts(const std::string& path) const {
-  const Object array = child(path);
+  const Object array = whole_array(path);
   const std::size_t count = element_count(array.shape());
   const std::size_t length = H5Tget_size(*own(H5Dget_type(*array.id_)));
   if (count > max_whole_array / std::max<std::size_t>(length, 1)) fail();

@@ -69,6 +69,7 @@ class Object {
   void check(std::int64_t status) const;
   [[nodiscard]] Object make_array(const std::string& path, const Shape& shape, std::int64_t type,
                                   bool checksummed) const;
+  [[nodiscard]] Object whole_array(const std::string& path) const;
   [[nodiscard]] Handle text_type(std::size_t length) const;
   [[nodiscard]] std::pair<Handle, Handle> select_row(std::size_t row) const;
 

@@ -79,6 +79,7 @@ Trajectory KrylovProjection::integrate(std::size_t size, const Waveform& input,
           .rates = flatten(modes.eigenvectors() * rate),
           .energy = flatten(0.5 * z.colwise().squaredNorm()),
           .dissipation = flatten(rate.cwiseAbs2().transpose() * taus),
+          .linkage = flatten(z.transpose() * weights),
           .linkage_rate = flatten(rate.transpose() * weights)};
 }
 

@@ -28,6 +28,7 @@ struct Trajectory {
   std::vector<double> rates;         ///< The coordinates of a'.
   std::vector<double> energy;        ///< a K a / 2 at each time.
   std::vector<double> dissipation;   ///< a' S a'
+  std::vector<double> linkage;       ///< g a
   std::vector<double> linkage_rate;  ///< g a'
 };
 

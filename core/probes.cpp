@@ -12,22 +12,23 @@ constexpr std::size_t max_probes = 1'000'000;
 
 }  // namespace
 
-PositionColumns::PositionColumns(const TableReader& table) {
-  for (const std::string axis : {"x", "y", "z"}) {
+PositionColumns::PositionColumns(const TableReader& table, std::size_t dimension) {
+  for (const char letter : std::string_view("xyz").substr(0, dimension)) {
+    const std::string axis(1, letter);
     columns_.push_back(table.require({&axis, 1}, "m", axis + "_mm"));
   }
 }
 
 Point PositionColumns::read(TableReader& table) const {
   Point point{};
-  for (std::size_t axis = 0; axis < 3; ++axis) {
+  for (std::size_t axis = 0; axis < columns_.size(); ++axis) {
     point[axis] = columns_[axis].second.to_si(table.required_number(columns_[axis].first));
   }
   return point;
 }
 
-Probes read_probe_table(TableReader table) {
-  const PositionColumns positions(table);
+Probes read_probe_table(TableReader table, std::size_t dimension) {
+  const PositionColumns positions(table, dimension);
   auto name_columns = table.columns_named(std::array<std::string, 1>{"probe"});
   if (name_columns.empty()) name_columns = table.columns_named(std::array<std::string, 1>{"name"});
   Probes probes;
@@ -47,7 +48,7 @@ Probes read_probe_table(TableReader table) {
   return probes;
 }
 
-std::shared_ptr<const Probes> read_probes(Section& study) {
+std::shared_ptr<const Probes> read_probes(Section& study, std::size_t dimension) {
   const Node* given = study.peek("probes");
   if (given != nullptr && given->kind == Node::Kind::scalar) {
     std::filesystem::path path;
@@ -55,17 +56,20 @@ std::shared_ptr<const Probes> read_probes(Section& study) {
               {.doc = "A table of the points at which B is reported, with columns such as "
                       "probe,x_mm,y_mm,z_mm; or a map of them, by name."});
     return study.files().get<Probes>("probes\n" + path.string(), [&] {
-      return read_probe_table({path, study.files().text(path)});
+      return read_probe_table({path, study.files().text(path)}, dimension);
     });
   }
   auto probes = std::make_shared<Probes>();
   study.section("probes", Role::view, [&](Section& section) {
     probes->names = section.keys();
     for (const std::string& name : probes->names) {
-      section.add_named(name, probes->points.emplace_back(),
+      std::vector<double> position;
+      section.add_named(name, position, dimension,
                         {.unit = "m",
                          .required = true,
-                         .doc = "A probe's position [x, y, z], anywhere in the whole device."});
+                         .doc = "A probe's position [x, y, z], anywhere in the whole device; [x, "
+                                "y] in a cross-section."});
+      std::ranges::copy(position, probes->points.emplace_back().begin());
     }
   });
   return probes;

@@ -15,10 +15,10 @@ struct Probes {
   std::vector<Point> points;
 };
 
-/// The columns x, y and z of a table, each with its own unit of length.
+/// The columns x, y and (in three dimensions) z of a table, each with its own unit of length.
 class PositionColumns {
  public:
-  explicit PositionColumns(const TableReader& table);
+  explicit PositionColumns(const TableReader& table, std::size_t dimension = 3);
 
   /// The position in the table's current row.
   [[nodiscard]] Point read(TableReader& table) const;
@@ -29,9 +29,9 @@ class PositionColumns {
 
 /// Reads a table with columns such as probe,x_mm,y_mm,z_mm. A probe without a name is called by
 /// its row number, from 1.
-[[nodiscard]] Probes read_probe_table(TableReader table);
+[[nodiscard]] Probes read_probe_table(TableReader table, std::size_t dimension = 3);
 
 /// Declares `probes`, as a map of positions or a table's path.
-[[nodiscard]] std::shared_ptr<const Probes> read_probes(Section& study);
+[[nodiscard]] std::shared_ptr<const Probes> read_probes(Section& study, std::size_t dimension);
 
 }  // namespace fluxloop

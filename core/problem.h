@@ -47,6 +47,14 @@ class Problem {
   [[nodiscard]] virtual Table probe_table(const Probes& probes,
                                           std::span<const double> flux) const = 0;
 
+  /// By region, if the field diffuses into conductors; otherwise empty.
+  [[nodiscard]] virtual std::vector<double> conductivities() const { return {}; }
+  /// In a cross-section, the density that one ampere would have at a point of the conductors if it
+  /// decayed from their inner face over the skin depth. It is uniform at zero frequency.
+  [[nodiscard]] virtual double skin_current(const Point& /*point*/,
+                                            double /*angular_frequency*/) const {
+    return 0;
+  }
   /// The shortest distance over which the fields change, such as the skin depth, in m.
   [[nodiscard]] virtual double finest_scale() const = 0;
   /// The size of a solve in a study whose finest scale is the one given.

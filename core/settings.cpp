@@ -232,8 +232,9 @@ void Section::add(const std::string& key, std::vector<double>& value, std::size_
   }
 }
 
-void Section::add_named(const std::string& name, Vector3& value, const Rule& rule) {
-  add(name, value, rule);
+void Section::add_named(const std::string& name, std::vector<double>& value, std::size_t length,
+                        const Rule& rule) {
+  add(name, value, length, rule);
   if (reading_->manual != nullptr) {
     reading_->manual->back().key = manual_prefix_ + "NAME";
     reading_->manual->back().fallback = "";

@@ -86,7 +86,8 @@ class Section {
   /// As `section`, for a key that is the user's own name, which the manual shows as NAME.
   void named_section(const std::string& name, Role role, const Body& body);
   /// As `add`, for a key that is the user's own name.
-  void add_named(const std::string& name, Vector3& value, const Rule& rule);
+  void add_named(const std::string& name, std::vector<double>& value, std::size_t length,
+                 const Rule& rule);
   /// Counts a file's content among the case's settings, so that a model is tied to it.
   void depend_on(const std::string& key, const std::filesystem::path& file);
   /// Lets a key pass that is read elsewhere.

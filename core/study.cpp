@@ -31,7 +31,7 @@ Case read_case(Section& top, const Reading& reading) {
       {.required = true, .choices = registered_names<Physics>(), .doc = "The equations to solve."});
   top.set_role(Role::none);
   result.problem = find_registered<Physics>(result.physics)->read(top);
-  result.probes = read_probes(top);
+  result.probes = read_probes(top, result.problem->geometry().dimension());
   result.settings = reading.settings;
 
   const Box domain = result.problem->geometry().domain();
@@ -54,28 +54,31 @@ Case read_case(Section& top, const Reading& reading) {
   return result;
 }
 
-void read_dataset(Section& section, DatasetSettings& dataset) {
+void read_dataset(Section& section, std::size_t dimension, DatasetSettings& dataset) {
   section.add("points", dataset.points,
               {.minimum = 0,
                .maximum = 1e6,
                .doc = "P, the random points of each snapshot; 0 keeps only probes and totals."});
-  section.add("box", dataset.box, 6,
+  section.add("box", dataset.box, 2 * dimension,
               {.unit = "m",
                .doc = "[x0, x1, y0, y1, z0, z1]: where the points are drawn, and so where a model "
-                      "is valid. By default the device, the air around it and the probes."});
+                      "is valid. By default the device, the air around it and the probes. A "
+                      "cross-section has no z here, nor in the grid."});
   for (std::size_t i = 0; i < dataset.box.size(); i += 2) {
     if (dataset.box[i] >= dataset.box[i + 1]) {
       section.fail("box",
                    "each lower bound must be below its upper bound: [x0, x1, y0, y1, z0, z1].");
     }
   }
-  section.add("grid", dataset.grid, 3,
+  section.add("grid", dataset.grid, dimension,
               {.minimum = 1,
                .maximum = 1e4,
                .doc = "[nx, ny, nz]: also stores whole fields on a regular grid over the box."});
   if (std::ranges::any_of(dataset.grid, [](double count) { return count != std::floor(count); })) {
     section.fail("grid", "give whole numbers of points.");
   }
+  if (!dataset.box.empty()) dataset.box.resize(6, 0);
+  if (!dataset.grid.empty()) dataset.grid.resize(3, 1);
   section.add(
       "held_out", dataset.held_out,
       {.above = 0, .maximum = 0.5, .doc = "The share of the cases that is kept for testing."});
@@ -83,7 +86,7 @@ void read_dataset(Section& section, DatasetSettings& dataset) {
               {.minimum = 0, .doc = "Chooses the points and the test cases."});
 }
 
-SurrogateSettings read_surrogate(Section& all, const std::string& name) {
+SurrogateSettings read_surrogate(Section& all, const std::string& name, const Study& study) {
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 || c == '_' || c == '-' || c > 127;
   };
@@ -97,7 +100,7 @@ SurrogateSettings read_surrogate(Section& all, const std::string& name) {
     section.add("method", surrogate.method,
                 {.choices = registered_names<SurrogateMethod>(),
                  .doc = "The kind of surrogate. By default it is the surrogate's name."});
-    surrogate.settings = find_registered<SurrogateMethod>(surrogate.method)->read(section);
+    surrogate.settings = find_registered<SurrogateMethod>(surrogate.method)->read(section, study);
   });
   return surrogate;
 }
@@ -138,9 +141,12 @@ void Study::read_job(Section& top, const Reading& reading) {
   base_ = read_case(top, reading);
   top.section("sweep", Role::none,
               [&](Section& sweep) { design_ = Design(sweep, base_.settings); });
-  top.section("dataset", Role::none, [&](Section& section) { read_dataset(section, dataset_); });
+  top.section("dataset", Role::none, [&](Section& section) {
+    read_dataset(section, base_.problem->geometry().dimension(), dataset_);
+  });
   top.section("surrogates", Role::none, [&](Section& all) {
-    for (const std::string& name : all.keys()) surrogates_.push_back(read_surrogate(all, name));
+    for (const std::string& name : all.keys())
+      surrogates_.push_back(read_surrogate(all, name, *this));
   });
   top.add(
       "tolerance", tolerance_,

@@ -14,6 +14,8 @@
 
 namespace fluxloop {
 
+class Study;
+
 /// One question to a field model.
 struct Case {
   std::string physics;
@@ -30,7 +32,8 @@ struct Case {
 /// Registered under the name that `surrogates.NAME.method` takes. The module of that name
 /// evaluates its models, and the module NAME_training trains them.
 struct SurrogateMethod {
-  std::function<std::any(Section&)> read;
+  /// Refuses what cannot work in the study, of which the base case and the design have been read.
+  std::function<std::any(Section&, const Study&)> read;
 };
 
 struct SurrogateSettings {

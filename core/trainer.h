@@ -13,13 +13,23 @@ namespace fluxloop {
 struct Snapshots {
   std::vector<Site> sites;
   std::vector<double> flux_density;  ///< In T, as [site][component].
+  // In a cross-section only:
+  std::vector<double> potential;  ///< A_z at each site, in Wb/m.
+  std::vector<double> impulse;    ///< What `Solution::impulse` gives.
 };
 
-/// The relative L2 error of B as training goes on.
+/// The relative L2 error of what is learned, as training goes on.
 struct LearningCurve {
   std::vector<double> steps;
   std::vector<double> training;
   std::vector<double> held_out;  ///< NaN until a held-out case has arrived.
+};
+
+struct TrainingOutcome {
+  LearningCurve curve;
+  /// What else the method has measured, by the set of points and the figure's name.
+  std::map<std::string, std::map<std::string, double>> figures;
+  std::string failure;  ///< Why the training stopped early. The best model so far can be saved.
 };
 
 /// Learns a surrogate from a stream of cases. The same stream gives the same model.
@@ -28,15 +38,18 @@ class Trainer {
   virtual ~Trainer() = default;
 
   /// Takes the next case, in bounded time and memory. A held-out case only measures the error.
-  virtual void consume(const Case& job, const Snapshots& snapshots, bool held_out) = 0;
+  virtual void consume(std::size_t index, const Case& job, const Snapshots& snapshots) = 0;
   /// Ends the training after the last case, and tells `report` the share of that which is done.
-  virtual LearningCurve finish(const std::function<void(double)>& report) = 0;
+  virtual TrainingOutcome finish(const std::function<void(double)>& report) = 0;
   virtual void save(const hdf5::Object& group) const = 0;
 };
 
 /// Registered by a method's training module under the method's name.
 struct TrainerFactory {
-  std::function<std::unique_ptr<Trainer>(const Study&, const SurrogateSettings&)> make;
+  /// The study outlives the trainer. `held_out` is by case.
+  std::function<std::unique_ptr<Trainer>(const Study&, const SurrogateSettings&,
+                                         const std::vector<bool>& held_out)>
+      make;
 };
 
 }  // namespace fluxloop

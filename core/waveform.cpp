@@ -70,6 +70,19 @@ double Waveform::at(double time) const {
   return std::lerp(values[i - 1], values[i], (time - times[i - 1]) / (times[i] - times[i - 1]));
 }
 
+std::vector<double> Waveform::integrals(std::span<const double> ends) const {
+  std::vector<double> result;
+  double whole = 0;
+  std::size_t last = 0;
+  for (const double end : ends) {
+    for (; last + 1 < times.size() && times[last + 1] <= end; ++last) {
+      whole += (times[last + 1] - times[last]) * (values[last] + values[last + 1]) / 2;
+    }
+    result.push_back(whole + std::max(0.0, end - times[last]) * (values[last] + at(end)) / 2);
+  }
+  return result;
+}
+
 double Waveform::peak(double end) const {
   double largest = std::abs(at(end));
   for (std::size_t i = 0; i < times.size() && times[i] <= end; ++i) {

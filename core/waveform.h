@@ -12,6 +12,8 @@ struct Waveform {
 
   [[nodiscard]] double at(double time) const;
 
+  /// The integral from the start up to each of the increasing `ends`.
+  [[nodiscard]] std::vector<double> integrals(std::span<const double> ends) const;
   /// The largest magnitude up to `end`.
   [[nodiscard]] double peak(double end) const;
 

@@ -25,6 +25,10 @@ BlockGeometry::BlockGeometry(BlockLayout layout) : layout_(std::move(layout)) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
       if (box.low[axis] == layout_.air.low[axis]) box.low[axis] -= layout_.air.size(axis);
     }
+    if (layout_.planar) {
+      box.high[2] = layout_.air.diagonal();
+      box.low[2] = -box.high[2];
+    }
   }
   surroundings_ =
       device.padded(device.size(device.axes_by_size()[1]) / 3).clipped(unfolded(layout_.air));
@@ -47,6 +51,7 @@ Box BlockGeometry::unfolded(Box box) const {
   for (std::size_t axis = 0; axis < 3; ++axis) {
     if (layout_.mirrors[axis] != Mirror::none) box.low[axis] = -box.high[axis];
   }
+  if (layout_.planar) box.high[2] = 0;
   return box;
 }
 
@@ -63,13 +68,20 @@ Point BlockGeometry::draw_near_material(Random& random, double spread) const {
   const Box& box = layout_.blocks[random.below(layout_.blocks.size())].box;
   Point point = random.in(box);
   if (random.uniform() < 0.5) {
-    const std::size_t axis = random.below(3);
+    const std::size_t axis = random.below(dimension());
     point[axis] = random.uniform() < 0.5 ? box.low[axis] : box.high[axis];
+    // Half of these lie at an edge, and closer, since the fields change fastest there.
+    if (random.uniform() < 0.5) {
+      const std::size_t other = (axis + 1 + random.below(dimension() - 1)) % dimension();
+      point[other] = random.uniform() < 0.5 ? box.low[other] : box.high[other];
+      spread /= 2;
+    }
     for (double& coordinate : point) coordinate += spread * random.normal();
   }
   for (std::size_t axis = 0; axis < 3; ++axis) {
     if (layout_.mirrors[axis] != Mirror::none && random.uniform() < 0.5) point[axis] *= -1;
   }
+  if (layout_.planar) point[2] = 0;
   return point;
 }
 
@@ -84,7 +96,7 @@ void BlockGeometry::add_features(const Point& folded, double length,
     features.push_back(decay);
   };
   const Box reach = surroundings_.clipped(layout_.air);
-  for (std::size_t axis = 0; axis < 3; ++axis) {
+  for (std::size_t axis = 0; axis < dimension(); ++axis) {
     features.push_back(std::asinh(
         static_cast<float>(3 * (folded[axis] - reach.centre()[axis]) / reach.size(axis))));
     for (const double face : faces_[axis]) add_distance(folded[axis] - face);

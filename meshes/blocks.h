@@ -24,6 +24,12 @@ struct BlockLayout {
   Box terminal;
   /// Holds the current's path. Conductors outside it carry only weak eddy currents.
   Box circuit;
+  /// A cross-section is solved as one layer of cells along z, which the current crosses from the
+  /// terminal at z = 0 to the far face. Its fields do not change along z, so that is exact.
+  bool planar = false;
+
+  /// The length along z that the totals of a cross-section are divided by, in m; otherwise 1.
+  [[nodiscard]] double depth() const { return planar ? air.size(2) : 1; }
 };
 
 class BlockGeometry final : public Geometry {
@@ -34,6 +40,7 @@ class BlockGeometry final : public Geometry {
   /// The positions along an axis of the blocks' faces, apart from those on the air box.
   [[nodiscard]] const std::vector<double>& faces(std::size_t axis) const { return faces_[axis]; }
 
+  [[nodiscard]] std::size_t dimension() const override { return layout_.planar ? 2 : 3; }
   [[nodiscard]] Box domain() const override { return unfolded(layout_.air); }
   [[nodiscard]] Box surroundings() const override { return surroundings_; }
   [[nodiscard]] Mirrors mirrors() const override { return layout_.mirrors; }

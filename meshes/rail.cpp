@@ -21,53 +21,76 @@ struct Rail {
   double air_height = 0.200;
 };
 
-Rail read_dimensions(Section& mesh) {
-  Rail rail;
-  const auto length = [&](const std::string& key, double& value, std::string_view doc) {
-    mesh.add(key, value, {.unit = "m", .minimum = 1e-6, .maximum = 1000, .doc = doc});
-  };
-  length("rail_length", rail.rail_length, "Of each rail, along x from the terminals at x = 0.");
-  length("rail_width", rail.rail_width, "Of each rail, along y; it grows outwards.");
-  length("rail_height", rail.rail_height, "Of the rails and the armature, along z.");
-  length("rail_spacing", rail.rail_spacing, "Between the rails' inner faces.");
-  length("armature_position", rail.armature_position,
-         "The x of the rear face of the armature's body.");
-  length("armature_length", rail.armature_length, "Of the armature's body, along x.");
-  length("leg_length", rail.leg_length, "Of the armature's legs, back from its body.");
-  length("leg_width", rail.leg_width, "Of each leg, inwards from its rail.");
-  length("air_length", rail.air_length, "Of the air box, along x from x = 0.");
-  length("air_width", rail.air_width, "Of the air box, along y.");
-  length("air_height", rail.air_height, "Of the air box, along z.");
-  return rail;
+void add_length(Section& mesh, const std::string& key, double& value, std::string_view doc) {
+  mesh.add(key, value, {.unit = "m", .minimum = 1e-6, .maximum = 1000, .doc = doc});
 }
 
-void check_fit(const Section& mesh, const Rail& rail) {
-  const auto require_less = [&](double smaller, double larger, std::string_view fault,
-                                std::string_view mend) {
-    if (smaller < larger * (1 - 1e-9)) return;
-    mesh.fail("", fmt::format("{} ({:g} m against {:g} m). {}; a bare number is in m.", fault,
-                              smaller, larger, mend));
-  };
-  require_less(rail.rail_length, rail.air_length, "the rails reach the end of the air box",
-               "Shorten mesh.rail_length or raise mesh.air_length");
-  require_less(rail.rail_spacing + 2 * rail.rail_width, rail.air_width,
+void require_less(const Section& mesh, double smaller, double larger, std::string_view fault,
+                  std::string_view mend) {
+  if (smaller < larger * (1 - 1e-9)) return;
+  mesh.fail("", fmt::format("{} ({:g} m against {:g} m). {}; a bare number is in m.", fault,
+                            smaller, larger, mend));
+}
+
+void read_across(Section& mesh, Rail& rail) {
+  add_length(mesh, "rail_width", rail.rail_width, "Of each rail; it grows outwards.");
+  add_length(mesh, "rail_height", rail.rail_height, "Of the rails and the armature.");
+  add_length(mesh, "rail_spacing", rail.rail_spacing, "Between the rails' inner faces.");
+  add_length(mesh, "leg_width", rail.leg_width,
+             "Of each leg of the armature, inwards from its rail.");
+  add_length(mesh, "air_width", rail.air_width, "Of the air box, across the rails.");
+  add_length(mesh, "air_height", rail.air_height, "Of the air box.");
+  require_less(mesh, rail.rail_spacing + 2 * rail.rail_width, rail.air_width,
                "the rails reach the sides of the air box",
                "Reduce mesh.rail_width or mesh.rail_spacing, or raise mesh.air_width");
-  require_less(rail.rail_height, rail.air_height, "the rails reach the top of the air box",
+  require_less(mesh, rail.rail_height, rail.air_height, "the rails reach the top of the air box",
                "Reduce mesh.rail_height or raise mesh.air_height");
-  require_less(2 * rail.leg_width, rail.rail_spacing,
+  require_less(mesh, 2 * rail.leg_width, rail.rail_spacing,
                "the armature's legs overlap between the rails",
                "Raise mesh.rail_spacing or reduce mesh.leg_width");
-  require_less(rail.leg_length, rail.armature_position, "the armature's legs overlap the terminals",
+}
+
+void read_along(Section& mesh, Rail& rail) {
+  add_length(mesh, "rail_length", rail.rail_length,
+             "Of each rail, along x from the terminals at x = 0. Not in a cross-section, nor are "
+             "the next four.");
+  add_length(mesh, "armature_position", rail.armature_position,
+             "The x of the rear face of the armature's body.");
+  add_length(mesh, "armature_length", rail.armature_length, "Of the armature's body, along x.");
+  add_length(mesh, "leg_length", rail.leg_length, "Of the armature's legs, back from its body.");
+  add_length(mesh, "air_length", rail.air_length, "Of the air box, along x from x = 0.");
+  require_less(mesh, rail.rail_length, rail.air_length, "the rails reach the end of the air box",
+               "Shorten mesh.rail_length or raise mesh.air_length");
+  require_less(mesh, rail.leg_length, rail.armature_position,
+               "the armature's legs overlap the terminals",
                "Raise mesh.armature_position or reduce mesh.leg_length");
-  require_less(rail.armature_position + rail.armature_length, rail.rail_length * (1 + 2e-9),
+  require_less(mesh, rail.armature_position + rail.armature_length, rail.rail_length * (1 + 2e-9),
                "the armature reaches past the end of the rails",
                "Reduce mesh.armature_position or raise mesh.rail_length");
 }
 
+/// The cross-section through the legs, with x across the rails and y the height.
+BlockLayout read_section(Section& mesh) {
+  Rail rail;
+  read_across(mesh, rail);
+  const double inner = rail.rail_spacing / 2;
+  const double outer = inner + rail.rail_width;
+  const double top = rail.rail_height / 2;
+  const double depth = rail.rail_width;
+  return {.air = {{0, 0, 0}, {rail.air_width / 2, rail.air_height / 2, depth}},
+          .mirrors = {Mirror::flux_parallel, Mirror::flux_normal, Mirror::none},
+          .regions = {"air", "rail", "armature"},
+          .blocks = {{{{inner, 0, 0}, {outer, top, depth}}, 1},
+                     {{{inner - rail.leg_width, 0, 0}, {inner, top, depth}}, 2}},
+          .terminal = {{inner - rail.leg_width, 0, 0}, {outer, top, 0}},
+          .circuit = {{0, 0, 0}, {outer, top, depth}},
+          .planar = true};
+}
+
 BlockLayout read_rail(Section& mesh) {
-  const Rail rail = read_dimensions(mesh);
-  check_fit(mesh, rail);
+  Rail rail;
+  read_across(mesh, rail);
+  read_along(mesh, rail);
   const double inner = rail.rail_spacing / 2;
   const double outer = inner + rail.rail_width;
   const double top = rail.rail_height / 2;
@@ -84,6 +107,7 @@ BlockLayout read_rail(Section& mesh) {
 }
 
 const Registration registration("rail", BuiltinBlocks{read_rail});
+const Registration section("rail_section", BuiltinBlocks{read_section});
 
 }  // namespace
 }  // namespace fluxloop

@@ -1,5 +1,7 @@
 #include "parameter_sweeps/dataset.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -141,9 +143,10 @@ Study Dataset::study_for(const Study& asked) const {
   }
   // The box is the one in which the points were drawn, whatever rule gave it.
   const Box box = Scope(file_.child("scope")).box();
-  apply_override(document,
-                 fmt::format("dataset.box=[{}, {}, {}, {}, {}, {}]", box.low[0], box.high[0],
-                             box.low[1], box.high[1], box.low[2], box.high[2]));
+  std::vector<double> bounds;
+  for (std::size_t axis = 0; axis < 3 && box.size(axis) > 0; ++axis)
+    bounds.insert(bounds.end(), {box.low[axis], box.high[axis]});
+  apply_override(document, fmt::format("dataset.box=[{}]", fmt::join(bounds, ", ")));
   Study stored(std::move(document), InputFiles(std::move(contents)));
   if (stored.design().size() != held_out_.size()) file_.fail();
   if (const auto reason = difference(stored, asked)) {
@@ -163,7 +166,10 @@ Snapshots Dataset::snapshots(std::size_t index) const {
   const hdf5::Object positions = file_.child("samples/position_m");
   const hdf5::Shape shape = positions.shape();
   if (shape.size() != 4 || shape != file_.child("samples/B_T").shape()) file_.fail();
-  return make_snapshots(positions.read_row(index), row("samples/B_T", index), shape[2]);
+  std::vector<std::vector<double>> rows;
+  for (const std::string& path : snapshot_arrays(file_.has(impulse_array)))
+    rows.push_back(row(path, index));
+  return make_snapshots(std::move(rows), shape[2]);
 }
 
 GridAxes Dataset::section() const {

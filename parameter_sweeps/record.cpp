@@ -94,6 +94,8 @@ Recorder::Recorder(const Study& study)
   for (const std::string& column : totals.columns) {
     arrays_.push_back({totals.name + '/' + column, {frames}, "frame"});
   }
+  if (study.base().problem->geometry().dimension() == 2)
+    arrays_.push_back({impulse_array, {frames}, "frame"});
   if (const auto points = static_cast<std::size_t>(study.dataset().points); points > 0) {
     arrays_.push_back({"samples/position_m", {frames, points, 3}, "frame,point,component"});
     arrays_.push_back({"samples/region", {frames, points}, "frame,point", Type::int32});
@@ -197,6 +199,7 @@ Record Recorder::record(std::size_t index, const Case& job, const Solution& solu
   for (std::size_t i = 0; i < totals.size(); ++i) {
     record[names.name + '/' + names.columns[i]] = std::move(totals[i]);
   }
+  if (problem.geometry().dimension() == 2) record[impulse_array] = solution.impulse();
   if (study_->dataset().points > 0) {
     add_group("samples", draw_sites(index, problem));
     const std::size_t frame = strongest_frame(problem);
@@ -208,14 +211,21 @@ Record Recorder::record(std::size_t index, const Case& job, const Solution& solu
   return record;
 }
 
-Snapshots make_snapshots(std::span<const double> positions, std::span<const double> flux_density,
-                         std::size_t points) {
-  Snapshots snapshots;
+std::vector<std::string> snapshot_arrays(bool planar) {
+  std::vector<std::string> paths{"samples/position_m", "samples/B_T"};
+  if (planar) paths.insert(paths.end(), {"samples/A_Wb_per_m", impulse_array});
+  return paths;
+}
+
+Snapshots make_snapshots(std::vector<std::vector<double>> rows, std::size_t points) {
+  Snapshots snapshots{.flux_density = std::move(rows[1])};
+  const std::vector<double>& positions = rows[0];
   for (std::size_t i = 0; i < positions.size() && !std::isnan(positions[i]); i += 3) {
     snapshots.sites.push_back({{positions[i], positions[i + 1], positions[i + 2]}, i / 3 / points});
+    if (rows.size() > 2) snapshots.potential.push_back(rows[2].at(i + 2));
   }
-  const auto used = flux_density.first(3 * snapshots.sites.size());
-  snapshots.flux_density.assign(used.begin(), used.end());
+  snapshots.flux_density.resize(3 * snapshots.sites.size());
+  if (rows.size() > 2) snapshots.impulse = std::move(rows[3]);
   return snapshots;
 }
 

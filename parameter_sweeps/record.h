@@ -25,6 +25,8 @@ struct RecordArray {
   [[nodiscard]] std::size_t row_size() const;
 };
 
+inline constexpr const char* impulse_array = "impulse_Wb_per_m";
+
 using GridAxes = std::array<std::vector<double>, 3>;
 
 /// Turns solutions into records. A case with fewer frames than the most is padded with NaN.
@@ -61,8 +63,10 @@ class Recorder {
   std::vector<RecordArray> arrays_;
 };
 
-/// The snapshots in the rows of samples/position_m and samples/B_T, for `points` a snapshot.
-[[nodiscard]] Snapshots make_snapshots(std::span<const double> positions,
-                                       std::span<const double> flux_density, std::size_t points);
+/// The paths of the arrays that make up a case's snapshots.
+[[nodiscard]] std::vector<std::string> snapshot_arrays(bool planar);
+
+/// The snapshots in a case's rows of those arrays, for `points` a snapshot.
+[[nodiscard]] Snapshots make_snapshots(std::vector<std::vector<double>> rows, std::size_t points);
 
 }  // namespace fluxloop

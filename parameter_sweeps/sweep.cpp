@@ -24,12 +24,9 @@ constexpr std::size_t largest_batch = 64;
 enum Tag : int { request, work, result, failure };
 
 // Messages are arrays of doubles. A result holds the case's position in the stream, the seconds
-// that it took, and then its points and their B.
-std::string pack(std::initializer_list<std::span<const double>> parts) {
-  std::string bytes;
-  for (const auto part : parts)
-    bytes.append(reinterpret_cast<const char*>(part.data()), part.size_bytes());
-  return bytes;
+// that it took, and then its rows of the snapshots' arrays.
+std::string pack(std::span<const double> values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
 }
 
 std::vector<double> unpack(std::string_view bytes) {
@@ -55,8 +52,9 @@ class Worker {
         make_model_(std::move(make_model)),
         order_(stream_order(study)),
         recorder_(study),
-        journal_(journal, recorder_.arrays()),
-        streaming_(streaming) {}
+        journal_(journal, recorder_.arrays()) {
+    if (streaming) streamed_ = snapshot_arrays(study.base().problem->geometry().dimension() == 2);
+  }
 
   [[nodiscard]] const std::vector<std::size_t>& order() const { return order_; }
 
@@ -73,9 +71,21 @@ class Worker {
       throw RunError("{}: {}", study_->describe_case(index), error.what());
     }
     journal_.append(index, record);
-    const std::array head{static_cast<double>(position), watch.seconds()};
-    return streaming_ ? pack({head, record["samples/position_m"], record["samples/B_T"]})
-                      : pack({head});
+    std::string message = pack(std::array{static_cast<double>(position), watch.seconds()});
+    for (const std::string& path : streamed_) message += pack(record.at(path));
+    return message;
+  }
+
+  /// From the part of a message that follows its head.
+  [[nodiscard]] Snapshots snapshots(std::span<const double> body) const {
+    std::vector<std::vector<double>> rows;
+    for (const std::string& path : streamed_) {
+      const auto row =
+          body.first(std::ranges::find(recorder_.arrays(), path, &RecordArray::path)->row_size());
+      rows.emplace_back(row.begin(), row.end());
+      body = body.subspan(row.size());
+    }
+    return make_snapshots(std::move(rows), study_->dataset().points);
   }
 
  private:
@@ -85,13 +95,13 @@ class Worker {
   std::vector<std::size_t> order_;
   Recorder recorder_;
   Journal journal_;
-  bool streaming_;
+  std::vector<std::string> streamed_;
 };
 
 /// Cuts the groups into batches that are small enough to give every rank several.
 Dispatcher make_dispatcher(const Study& study, std::size_t ranks, bool streaming) {
-  const double case_bytes =
-      48.0 * study.dataset().points * static_cast<double>(study.survey().frames);
+  const double case_bytes = (study.base().problem->geometry().dimension() == 2 ? 72.0 : 48.0) *
+                            study.dataset().points * static_cast<double>(study.survey().frames);
   const std::size_t cases = study.design().size();
   const std::size_t window =
       streaming ? std::max<std::size_t>(static_cast<std::size_t>(window_bytes / case_bytes), 2)
@@ -127,7 +137,7 @@ void serve(Dispatcher& dispatcher, int workers) {
     } else if (const auto batch = asking.empty() ? std::nullopt : dispatcher.claim()) {
       World::send(
           asking.front(), work,
-          pack({std::array{static_cast<double>(batch->begin), static_cast<double>(batch->end)}}));
+          pack(std::array{static_cast<double>(batch->begin), static_cast<double>(batch->end)}));
       asking.pop_front();
       if (batch->begin == batch->end) --workers;
     } else {
@@ -155,7 +165,7 @@ void follow(Worker& worker) {
 
 /// Feeds the sink in order, and solves cases whenever the next one has not come. Returns the
 /// seconds that all ranks spent solving.
-double lead(const Study& study, Worker& worker, Dispatcher& dispatcher, const SnapshotSink& sink) {
+double lead(Worker& worker, Dispatcher& dispatcher, const SnapshotSink& sink) {
   const std::vector<std::size_t>& order = worker.order();
   Progress progress(sink ? "sweep and training" : "sweep");
   double solving = 0;
@@ -171,11 +181,7 @@ double lead(const Study& study, Worker& worker, Dispatcher& dispatcher, const Sn
       idle = false;
       const std::vector<double> values = unpack(*message);
       solving += values[1];
-      if (sink) {
-        const auto body = std::span(values).subspan(2);
-        sink(order[taken], make_snapshots(body.first(body.size() / 2), body.last(body.size() / 2),
-                                          study.dataset().points));
-      }
+      if (sink) sink(order[taken], worker.snapshots(std::span(values).subspan(2)));
       ++taken;
       const std::size_t done =
           sink ? taken
@@ -220,7 +226,7 @@ SweepTimes sweep(const World& world, const Study& study,
       std::jthread server;
       if (world.size() > 1) server = std::jthread(serve, std::ref(dispatcher), world.size() - 1);
       try {
-        times.solving = lead(study, *worker, dispatcher, sink);
+        times.solving = lead(*worker, dispatcher, sink);
       } catch (...) {
         dispatcher.abandon();
         throw;

@@ -66,9 +66,10 @@ const SignatureFitter& signature_fitter(const std::string& method) {
                                build_training);
 }
 
-std::unique_ptr<Trainer> make_trainer(const Study& study, const SurrogateSettings& surrogate) {
+std::unique_ptr<Trainer> make_trainer(const Study& study, const SurrogateSettings& surrogate,
+                                      const std::vector<bool>& held_out) {
   return load<TrainerFactory>(surrogate.method, surrogate.method + "_training", build_training)
-      .make(study, surrogate);
+      .make(study, surrogate, held_out);
 }
 
 }  // namespace fluxloop

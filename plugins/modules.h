@@ -15,7 +15,8 @@ namespace fluxloop {
 [[nodiscard]] std::unique_ptr<FieldModel> make_solver(const Study& study);
 [[nodiscard]] std::unique_ptr<FieldModel> make_surrogate(const ModelFile& model);
 [[nodiscard]] std::unique_ptr<Trainer> make_trainer(const Study& study,
-                                                    const SurrogateSettings& surrogate);
+                                                    const SurrogateSettings& surrogate,
+                                                    const std::vector<bool>& held_out);
 
 [[nodiscard]] const SignatureTools& signature_tools();
 /// For a registered `SignatureMethod`.

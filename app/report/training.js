@@ -43,13 +43,19 @@ function addModel(parent, model) {
     add(parent, "p", `That is above the tolerance of ${percent(data.tolerance)}, so the solver will ` +
       "answer in its place. Train for more steps, or sweep more cases.", "warning");
   }
+  if (figures.stopped) add(parent, "p", `Stopped early: ${figures.stopped}`, "warning");
+  const tests = [["a random split", figures.random_split], ["held-out cases", figures.held_out]].filter(([, test]) => test);
+  if (tests.length > 0) {
+    addTable(parent, ["the output, on", "MSE", "MAPE", "R²", "mean error of B"], tests.map(([name, test]) =>
+      [name, brief(test.mse ?? NaN), percent(test.mape_percent / 100), brief(test.r2 ?? NaN, 8), percent(test.mean_error_B_relative)]));
+  }
   addMaps(parent, model);
   if (model.probes.length > 0) (model.times.length > 1 ? addHistories : addProfile)(parent, model);
 
   add(parent, "h3", "Loss curves");
-  const losses = (errors) => series(model.curve.steps, errors.map((error) => (error === null ? NaN : 100 * error)));
-  addChart(parent, "chart wide", "", [curve("training cases", losses(model.curve.training), "#0072b2"),
-    curve("held-out cases", losses(model.curve.held_out), "#d55e00")], "step", "relative L2 error of B (%)", "logarithmic");
+  const losses = (errors) => series(figures.curve.steps, errors.map((error) => (error === null ? NaN : 100 * error)));
+  addChart(parent, "chart wide", "", [curve("training cases", losses(figures.curve.training), "#0072b2"),
+    curve("held-out cases", losses(figures.curve.held_out), "#d55e00")], "step", "relative L2 error of the output (%)", "logarithmic");
 
   add(parent, "h3", "Held-out errors");
   add(parent, "p", "The field error is the relative L2 error of B over a case's snapshots. The probe error is the " +

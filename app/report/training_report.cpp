@@ -15,10 +15,6 @@ Json describe_model(const Study& study, const TestedModel& model) {
   const Assessment& result = model.assessment;
   const std::size_t stride = (result.times.size() - 1) / most_frames + 1;
   Json json{{"name", model.name},
-            {"curve",
-             {{"steps", model.curve.steps},
-              {"training", thinned(model.curve.training)},
-              {"held_out", thinned(model.curve.held_out)}}},
             {"worst_case", study.describe_case(result.cases.front().index)},
             {"times", thinned(result.times, 1, stride)},
             {"probe_count", result.histories.size()},

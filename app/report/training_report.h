@@ -6,13 +6,12 @@
 
 #include "app/report/assessment.h"
 #include "app/results.h"
-#include "core/trainer.h"
 
 namespace fluxloop {
 
 struct TestedModel {
   std::string name;
-  LearningCurve curve;
+
   Assessment assessment;
 };
 

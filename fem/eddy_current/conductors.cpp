@@ -43,6 +43,11 @@ void Conductors::number_potentials(const Discretisation& grid, const BlockLayout
     mirror.high[axis] = 0;
     for (const std::size_t node : grid.boundary_nodes(mirror)) on_grid[node] = -1;
   }
+  if (layout.planar) {
+    Box far_face = layout.air;
+    far_face.low[2] = far_face.high[2];
+    for (const std::size_t node : grid.boundary_nodes(far_face)) on_grid[node] = -1;
+  }
   unknown_count_ = 1;
   for (const std::size_t node : nodes_) {
     unknowns_.push_back(on_grid[node] == unset ? static_cast<int>(unknown_count_++)

@@ -41,6 +41,16 @@ Table EddyCurrentProblem::probe_table(const Probes& probes, std::span<const doub
   return table;
 }
 
+double EddyCurrentProblem::skin_current(const Point& point, double angular_frequency) const {
+  const Box& section = settings_.layout.terminal;
+  const Folded folded = fold(point, geometry_.mirrors());
+  const double decay =
+      std::sqrt(angular_frequency * mu0 * settings_.conductivities[geometry_.region_at(point)] / 2);
+  const double width = decay > 0 ? -std::expm1(-decay * section.size(0)) / decay : section.size(0);
+  return folded.current_signs[2] * std::exp(-decay * (folded.point[0] - section.low[0])) /
+         (width * 2 * section.size(1));
+}
+
 // The skin depth at the angular frequency of a sine that rises as fast as the current.
 double EddyCurrentProblem::finest_scale() const {
   return std::sqrt(2 * settings_.rise_time / (mu0 * largest_conductivity()));
@@ -53,7 +63,8 @@ Footprint EddyCurrentProblem::footprint(double finest_scale) const {
   }
   // Fitted to measured peaks: the libraries, the basis, and the factors, which fill in as n^(4/3).
   const double fill = settings_.linear_solver == "fast" ? 10 : 900;
-  return {3 * nodes, 1.9e8 + 1100 * nodes + fill * std::pow(nodes, 4.0 / 3)};
+  return {settings_.layout.planar ? nodes / (settings_.order + 1) : 3 * nodes,
+          1.9e8 + 1100 * nodes + fill * std::pow(nodes, 4.0 / 3)};
 }
 
 GridLines EddyCurrentProblem::drawing_lines(double finest_scale) const {

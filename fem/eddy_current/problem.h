@@ -39,6 +39,10 @@ class EddyCurrentProblem final : public Problem {
   [[nodiscard]] Totals totals() const override;
   [[nodiscard]] Table probe_table(const Probes& probes,
                                   std::span<const double> flux) const override;
+  [[nodiscard]] std::vector<double> conductivities() const override {
+    return settings_.conductivities;
+  }
+  [[nodiscard]] double skin_current(const Point& point, double angular_frequency) const override;
   [[nodiscard]] double finest_scale() const override;
   [[nodiscard]] Footprint footprint(double finest_scale) const override;
   [[nodiscard]] GridLines drawing_lines(double finest_scale) const override;

@@ -41,8 +41,11 @@ class PointModes {
 class ModalSolution final : public Solution {
  public:
   ModalSolution(std::shared_ptr<const EddyCurrentProblem> problem, ModalFields fields,
-                std::vector<std::vector<double>> totals)
-      : problem_(std::move(problem)), fields_(std::move(fields)), totals_(std::move(totals)) {}
+                std::vector<std::vector<double>> totals, std::vector<double> impulse)
+      : problem_(std::move(problem)),
+        fields_(std::move(fields)),
+        totals_(std::move(totals)),
+        impulse_(std::move(impulse)) {}
 
   [[nodiscard]] std::vector<double> flux_density(std::span<const Site> sites) const override {
     return evaluate(sites, 3, false,
@@ -60,12 +63,13 @@ class ModalSolution final : public Solution {
   [[nodiscard]] std::vector<double> further_fields(std::span<const Site> sites) const override {
     return evaluate(
         sites, 7, true,
-        [](const PointModes& modes, const Frame& frame, const Folded& at, double* out) {
+        [depth = problem_->settings().layout.depth()](const PointModes& modes, const Frame& frame,
+                                                      const Folded& at, double* out) {
           for (std::size_t i = 0; i < 3; ++i) {
             out[i] += frame.share * at.current_signs[i] * modes.sum(0, i, frame.amplitudes);
           }
           if (frame.conductivity == 0) return;
-          out[3] += frame.share * at.potential_sign * modes.sum(0, potential, frame.rates);
+          out[3] += frame.share * at.potential_sign * modes.sum(0, potential, frame.rates) / depth;
           for (std::size_t i = 0; i < 3; ++i) {
             out[4 + i] -= frame.share * at.current_signs[i] * frame.conductivity *
                           (modes.sum(0, i, frame.rates) + modes.sum(1 + i, potential, frame.rates));
@@ -74,6 +78,7 @@ class ModalSolution final : public Solution {
   }
 
   [[nodiscard]] std::vector<std::vector<double>> totals() const override { return totals_; }
+  [[nodiscard]] std::vector<double> impulse() const override { return impulse_; }
 
  private:
   struct Frame {
@@ -168,14 +173,16 @@ class ModalSolution final : public Solution {
   std::shared_ptr<const EddyCurrentProblem> problem_;
   ModalFields fields_;
   std::vector<std::vector<double>> totals_;
+  std::vector<double> impulse_;
 };
 
 }  // namespace
 
 std::unique_ptr<Solution> make_solution(std::shared_ptr<const EddyCurrentProblem> problem,
-                                        ModalFields fields,
-                                        std::vector<std::vector<double>> totals) {
-  return std::make_unique<ModalSolution>(std::move(problem), std::move(fields), std::move(totals));
+                                        ModalFields fields, std::vector<std::vector<double>> totals,
+                                        std::vector<double> impulse) {
+  return std::make_unique<ModalSolution>(std::move(problem), std::move(fields), std::move(totals),
+                                         std::move(impulse));
 }
 
 }  // namespace fluxloop::eddy_current

@@ -22,6 +22,6 @@ struct ModalFields {
 
 [[nodiscard]] std::unique_ptr<Solution> make_solution(
     std::shared_ptr<const EddyCurrentProblem> problem, ModalFields fields,
-    std::vector<std::vector<double>> totals);
+    std::vector<std::vector<double>> totals, std::vector<double> impulse);
 
 }  // namespace fluxloop::eddy_current

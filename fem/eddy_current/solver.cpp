@@ -116,7 +116,8 @@ class Solver final : public FieldModel {
     // one halves the voltage across it.
     const Mirrors mirrors = problem->geometry().mirrors();
     const double in_parallel = std::exp2(std::ranges::count(mirrors, Mirror::flux_normal));
-    const double in_series = std::exp2(std::ranges::count(mirrors, Mirror::flux_parallel));
+    const double depth = settings.layout.depth();
+    const double in_series = std::exp2(std::ranges::count(mirrors, Mirror::flux_parallel)) / depth;
     const double scale = settings.amplitude / in_parallel;
     const double resistance = basis_->resistance() / conductivity;
 
@@ -138,7 +139,11 @@ class Solver final : public FieldModel {
       totals[2].push_back(whole * path.energy[frame]);
       totals[3].push_back(whole * (resistance * input * input + path.dissipation[frame]));
     }
-    return make_solution(problem, std::move(fields), std::move(totals));
+    std::vector<double> impulse = settings.waveform->integrals(settings.times);
+    for (std::size_t frame = 0; frame < impulse.size(); ++frame) {
+      impulse[frame] = scale * (resistance * impulse[frame] + path.linkage[frame]) / depth;
+    }
+    return make_solution(problem, std::move(fields), std::move(totals), std::move(impulse));
   }
 
  private:

@@ -13,16 +13,7 @@ namespace {
 constexpr double boundary_tolerance = 1e-5;
 constexpr std::size_t max_boundary_iterations = 100;
 
-double inner(std::span<const double> a, std::span<const double> b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
-
 }  // namespace
-
-void add_scaled(std::vector<double>& a, double factor, std::span<const double> b) {
-  a.resize(b.size());
-  for (std::size_t i = 0; i < b.size(); ++i) a[i] += factor * b[i];
-}
 
 void add_scaled(Response& a, double factor, const Response& b) {
   add_scaled(a.potential, factor, b.potential);

@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "core/vectors.h"
 #include "fem/magnetostatic/dipole_tree.h"
 #include "fem/quadratic_element.h"
 #include "fem/sparse_cholesky.h"
@@ -85,7 +86,7 @@ class PotentialSolver {
 };
 
 /// a += factor * b
-void add_scaled(std::vector<double>& a, double factor, std::span<const double> b);
+using fluxloop::add_scaled;
 void add_scaled(Response& a, double factor, const Response& b);
 
 }  // namespace fluxloop::magnetostatic

@@ -3,14 +3,19 @@ fluxloop_declarations(mlp_settings
   PUBLIC fluxloop_core)
 
 fluxloop_module(mlp
-  SOURCES activation.cpp encoding.cpp error_table.cpp model.cpp network.cpp
-  PUBLIC PkgConfig::OpenBLAS fluxloop_core)
-# Only under this option does glibc declare its vectorised exp.
-set_source_files_properties(activation.cpp PROPERTIES COMPILE_OPTIONS -ffast-math)
+  SOURCES
+    activation.cpp encoding.cpp error_table.cpp evaluator.cpp feature_encoding.cpp forward_pass.cpp
+    model.cpp network.cpp plain_encoding.cpp product.cpp
+  PUBLIC fluxloop_core)
+# These let the kernels use vector instructions and fused multiply-adds.
+set_source_files_properties(activation.cpp product.cpp PROPERTIES
+  COMPILE_OPTIONS "-fopenmp-simd;-ffp-contract=fast;-fno-trapping-math")
 
 if(FLUXLOOP_TRAINING)
   fluxloop_module(mlp_training
-    SOURCES training/fitter.cpp training/gradient.cpp training/trainer.cpp
+    SOURCES
+      training/collocation.cpp training/diffusion_residual.cpp training/fitter.cpp
+      training/gradient.cpp training/optimiser.cpp training/scores.cpp training/trainer.cpp
     PUBLIC fluxloop_mlp
-    PRIVATE torch)
+    PRIVATE PkgConfig::OpenBLAS torch TBB::tbb Eigen3::Eigen)
 endif()

@@ -2,12 +2,35 @@
 
 #include <cstddef>
 
+#include "surrogate/mlp/product.h"
+#include "surrogate/mlp/settings.h"
+
 namespace fluxloop::mlp {
 
-/// Replaces each value z with SiLU(z) = z / (1 + exp(-z)), and writes the slopes there.
-void silu(float* values, float* slopes, std::size_t count);
+/// What is carried through a network for each point, in consecutive rows: the value, its
+/// derivatives along some axes, and the sum of its second derivatives along those.
+struct Streams {
+  std::size_t gradients = 0;
+  bool laplacian = false;
 
-/// values *= factors
-void scale_by(float* values, const float* factors, std::size_t count);
+  [[nodiscard]] std::size_t count() const { return 1 + gradients + (laplacian ? 1 : 0); }
+};
+
+/// One hidden layer at the points of a tile.
+struct LayerState {
+  /// Before the activation f and without the biases. `activate` leaves f' in each value's row.
+  Matrix sums;
+  Matrix values;
+  Matrix curvatures;  ///< f'' and f''' for each point, if a Laplacian is carried.
+};
+
+/// Applies the activation to each value, and the chain rule to its derivatives.
+void activate(Activation activation, Streams streams, std::size_t points, const float* biases,
+              LayerState& layer);
+
+/// Turns the loss's derivatives by the layer's values into those by its sums, and adds those by
+/// its biases to `bias_gradient`.
+void differentiate_activation(Streams streams, std::size_t points, const LayerState& layer,
+                              Matrix& adjoints, float* bias_gradient);
 
 }  // namespace fluxloop::mlp

@@ -1,22 +1,24 @@
 #pragma once
 
+#include <array>
+#include <memory>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "core/hdf5.h"
 #include "core/study.h"
+#include "surrogate/mlp/activation.h"
+#include "surrogate/mlp/settings.h"
 
 namespace fluxloop::mlp {
 
-/// How a case and a point become the network's inputs, and how its outputs become B.
-///
-/// The field is linear in the sources, and at any one point close to a fixed combination of a few
-/// signals: the source and low-passed copies of it. So the network sees neither the time nor the
-/// sources' strength. It maps the other parameters and the point to the signals' coefficients:
-///   B_i = strength * envelope_i(point) * sum over k of output_ik(parameters, point) * signal_k(t)
-struct Encoding {
-  /// A swept setting that the field depends on nonlinearly.
+/// How a case, a point and a time become the network's inputs, and how its outputs become a field:
+///   field_i = strength * envelope_i(point) * sum over k of output_ik(inputs) * signal_k(t)
+/// The field is B. For a network of the potential it is (L Bx, L By, A_z) with the length scale L,
+/// of which the network gives the last, and its derivatives give the others.
+class Encoding {
+ public:
+  /// A swept setting that the network sees.
   struct Input {
     std::string key;
     double low = 0;
@@ -24,50 +26,59 @@ struct Encoding {
     bool sparse = false;  ///< The sweep had nothing between `low` and `high`.
     bool moves_faces = false;
   };
-
   /// What is the same for every point of a case.
   struct CaseCode {
     std::vector<float> parameters;  ///< From -1 to 1.
+    std::vector<float> times;       ///< Likewise, for each frame, if the network sees the time.
     std::vector<float> signals;     ///< [frame][signal], with a mean square of 1 over the frames.
-    double strength = 0;            ///< In T.
+    double size = 1;                ///< The strength is this times `field_scale`.
     bool familiar = true;           ///< Its sources are a combination of those of the training.
   };
 
-  /// Lays the encoding out for a study's cases. `field_scale` is left for the trainer to set.
-  Encoding(const Study& study, int delays);
-  explicit Encoding(const hdf5::Object& group);
-  void save(const hdf5::Object& group) const;
+  /// Lays an encoding out for a study's cases. `field_scale` is left for the trainer to set.
+  [[nodiscard]] static std::unique_ptr<Encoding> make(const Study& study, const Settings& settings);
+  [[nodiscard]] static std::unique_ptr<Encoding> load(const hdf5::Object& group);
+  virtual ~Encoding() = default;
+  virtual void save(const hdf5::Object& group) const;
 
-  [[nodiscard]] std::size_t inputs() const;
-  [[nodiscard]] CaseCode encode(const Case& job) const;
+  [[nodiscard]] virtual std::size_t inputs() const = 0;
+  [[nodiscard]] std::size_t outputs() const { return (potential ? 1 : 3) * signals; }
+  [[nodiscard]] virtual bool sees_time() const { return false; }
+  [[nodiscard]] virtual CaseCode encode(const Case& job) const = 0;
   /// Writes the network's inputs, and the envelope that gives each component its symmetry.
-  void encode(const Geometry& geometry, const CaseCode& code, const Point& point,
-              std::span<float> network_inputs, std::span<float, 3> envelope) const;
-
+  virtual void encode(const Geometry& geometry, const CaseCode& code, const Site& site,
+                      std::span<float> network_inputs, std::span<float, 3> envelope) const = 0;
+  /// As `encode`, with a row of each for every stream of a Laplacian, in units of the length scale.
+  /// False if they are not smooth there.
+  [[nodiscard]] virtual bool differentiate(const Geometry& geometry, const CaseCode& code,
+                                           const Site& site, std::span<float> network_inputs,
+                                           std::span<float> envelope) const = 0;
+  /// For a network of the potential: the inputs' derivatives along x and y, as two rows.
+  [[nodiscard]] virtual std::vector<float> input_gradients() const { return {}; }
   /// In length scales, and no more than 100.
   [[nodiscard]] double edge_distance(const Geometry& geometry, const Point& point) const {
     return std::min(geometry.edge_distance(point) / length_scale, 100.0);
   }
 
   std::vector<Input> parameters;
-
   double length_scale = 0;  ///< On which the field changes at an interface, in m.
-  std::size_t features = 0;
-  std::vector<double> time_constants;
-  std::size_t signals = 0;
-  std::vector<double>
-      mixing;  ///< Makes the problem's signals orthonormal: [signal][problem's signal].
-  /// Combinations of the problem's signals that were zero in every case, laid out likewise.
-  std::vector<double> relations;
+  std::size_t signals = 1;
+  bool potential = false;
   double field_scale = 1;
+
+ protected:
+  /// The inputs are those of `settings_of` a case that vary over the study.
+  Encoding(const Study& study, const std::function<std::vector<Setting>(const Case&)>& settings_of);
+  explicit Encoding(const hdf5::Object& group);
 };
 
-/// One frame's B over the case's strength, from the network's outputs [component][signal].
+/// One frame's field over the case's strength, from outputs that are [component][signal]. Those
+/// start at the component `first`.
 [[nodiscard]] inline std::array<float, 3> combine(const float* outputs,
                                                   std::span<const float> signals,
-                                                  const float* envelope) {
+                                                  const float* envelope, std::size_t first = 0) {
   std::array<float, 3> field{};
-  for (std::size_t i = 0; i < 3; ++i) {
+  for (std::size_t i = first; i < 3; ++i) {
     for (const float signal : signals) field[i] += *outputs++ * signal;
     field[i] *= envelope[i];
   }

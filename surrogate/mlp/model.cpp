@@ -6,6 +6,7 @@
 #include "core/error.h"
 #include "core/model_file.h"
 #include "core/registry.h"
+#include "surrogate/mlp/evaluator.h"
 
 namespace fluxloop::mlp {
 namespace {
@@ -15,36 +16,40 @@ constexpr double safety_factor = 2;
 
 struct Trained {
   explicit Trained(const hdf5::Object& group)
-      : encoding(group.child("encoding")),
-        network(Network::load(group, encoding.inputs(), 3 * encoding.signals)),
+      : encoding(Encoding::load(group.child("encoding"))),
+        network(Network::load(group, encoding->inputs(), encoding->outputs())),
         errors{ErrorTable(group.read("squared_error_by_magnitude", ErrorTable::bins)),
                ErrorTable(group.read("squared_error_by_edge_distance", ErrorTable::bins))} {}
 
-  Encoding encoding;
-  Network network;
+  std::unique_ptr<const Encoding> encoding;
+  PackedNetwork network;
   HeldOutErrors errors;
 };
 
 class Prediction final : public Solution {
  public:
   Prediction(const Trained& model, const Case& job)
-      : model_(&model), problem_(job.problem), code_(model.encoding.encode(job)) {}
+      : model_(&model), problem_(job.problem), code_(model.encoding->encode(job)) {}
 
   [[nodiscard]] std::vector<double> flux_density(std::span<const Site> sites) const override {
     std::vector<double> field = predict(code_, sites);
-    for (double& value : field) value *= code_.strength;
+    const Encoding& encoding = *model_->encoding;
+    const double strength =
+        code_.size * encoding.field_scale / (encoding.potential ? encoding.length_scale : 1);
+    for (double& value : field) value *= strength;
     return field;
   }
 
   [[nodiscard]] std::optional<double> error_estimate(std::span<const Site> sites) const override {
     if (!code_.familiar) return std::nullopt;
-    if (code_.strength == 0) return 0;
+    if (code_.size == 0) return 0;
     const std::vector<double> field = predict(code_, sites);
     double error = 0;
     double size = 0;
     const double* value = field.data();
     for (const Site& site : sites) {
-      const double edge_distance = model_->encoding.edge_distance(problem_->geometry(), site.point);
+      const double edge_distance =
+          model_->encoding->edge_distance(problem_->geometry(), site.point);
       for (std::size_t frame = 0; frame < site.frames; ++frame, value += 3) {
         const double magnitude = std::hypot(value[0], value[1], value[2]);
         error += model_->errors.squared_error(magnitude, edge_distance);
@@ -60,13 +65,13 @@ class Prediction final : public Solution {
   [[nodiscard]] double doubt_between_levels(std::span<const Site> sites) const {
     double doubt = 0;
     for (std::size_t i = 0; i < code_.parameters.size(); ++i) {
-      if (!model_->encoding.parameters[i].sparse) continue;
+      if (!model_->encoding->parameters[i].sparse) continue;
       Encoding::CaseCode low = code_;
       Encoding::CaseCode high = code_;
       low.parameters[i] = -1;
       high.parameters[i] = 1;
       const double between = std::max(0.0, 1 - std::pow(code_.parameters[i], 2)) / 4;
-      if (between > 1e-6 && model_->encoding.parameters[i].moves_faces) return INFINITY;
+      if (between > 1e-6 && model_->encoding->parameters[i].moves_faces) return INFINITY;
       doubt += between * relative_error(predict(low, sites), predict(high, sites));
     }
     return doubt;
@@ -75,20 +80,30 @@ class Prediction final : public Solution {
   /// B over the case's strength.
   [[nodiscard]] std::vector<double> predict(const Encoding::CaseCode& code,
                                             std::span<const Site> sites) const {
-    const Encoding& encoding = model_->encoding;
+    const Encoding& encoding = *model_->encoding;
+    const Geometry& geometry = problem_->geometry();
+    std::vector<Site> single_frames;
+    for (const Site& site : encoding.sees_time() ? sites : std::span<const Site>()) {
+      for (std::size_t frame = 0; frame < site.frames; ++frame)
+        single_frames.push_back({site.point, site.first_frame + frame});
+    }
+    if (encoding.sees_time()) sites = single_frames;
+
     const std::size_t width = encoding.inputs();
-    ForwardPass pass(model_->network);
-    std::vector<float> inputs(ForwardPass::tile * width);
-    std::vector<std::array<float, 3>> envelopes(ForwardPass::tile);
+    const std::size_t tile = std::min(sites.size(), ForwardPass::tile);
+    Evaluator evaluator(encoding, model_->network, tile);
+    std::vector<float> inputs(tile * width);
+    std::vector<std::array<float, 3>> envelopes(tile);
     std::vector<double> field;
-    while (!sites.empty()) {
-      const std::size_t count = std::min(sites.size(), ForwardPass::tile);
+    for (std::size_t count = 0; !sites.empty(); sites = sites.subspan(count)) {
+      count = std::min(sites.size(), tile);
       for (std::size_t i = 0; i < count; ++i) {
-        encoding.encode(problem_->geometry(), code, sites[i].point,
-                        std::span(inputs).subspan(i * width), envelopes[i]);
-        if (!problem_->geometry().is_sampled(sites[i].point)) envelopes[i].fill(std::nanf(""));
+        encoding.encode(geometry, code, sites[i], std::span(inputs).subspan(i * width),
+                        envelopes[i]);
+        if (encoding.potential) envelopes[i][2] = 0;
+        if (!geometry.is_sampled(sites[i].point)) envelopes[i].fill(std::nanf(""));
       }
-      const auto outputs = pass.run(model_->network, {inputs.data(), count, width});
+      const auto outputs = evaluator.run({inputs.data(), count, width});
       for (std::size_t i = 0; i < count; ++i) {
         for (std::size_t frame = sites[i].first_frame;
              frame < sites[i].first_frame + sites[i].frames; ++frame) {
@@ -99,7 +114,6 @@ class Prediction final : public Solution {
           field.insert(field.end(), value.begin(), value.end());
         }
       }
-      sites = sites.subspan(count);
     }
     return field;
   }

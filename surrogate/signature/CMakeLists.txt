@@ -6,7 +6,7 @@ fluxloop_module(signature
   SOURCES
     bayesian.cpp cnn.cpp cross_validation.cpp dipole_grid.cpp dipoles.cpp evidence.cpp locate.cpp
     matrix.cpp mlp.cpp model.cpp posterior.cpp prior.cpp
-  PUBLIC fluxloop_mlp)
+  PUBLIC PkgConfig::OpenBLAS fluxloop_mlp)
 
 if(FLUXLOOP_TRAINING)
   fluxloop_module(signature_training

@@ -31,10 +31,6 @@ Matrix::Matrix(const hdf5::Object& group, const std::string& path) : values(grou
   columns = shape[1];
 }
 
-double inner(std::span<const double> a, std::span<const double> b) {
-  return cblas_ddot(n(a.size()), a.data(), 1, b.data(), 1);
-}
-
 std::vector<double> times(const Matrix& matrix, std::span<const double> vector, bool transposed) {
   std::vector<double> result(transposed ? matrix.columns : matrix.rows);
   cblas_dgemv(CblasRowMajor, flag(transposed), n(matrix.rows), n(matrix.columns), 1,

@@ -6,6 +6,7 @@
 
 #include "core/gemm.h"
 #include "core/hdf5.h"
+#include "core/vectors.h"
 
 namespace fluxloop::signature {
 
@@ -37,8 +38,6 @@ struct Matrix {
   std::size_t columns = 0;
   std::vector<double> values;
 };
-
-[[nodiscard]] double inner(std::span<const double> a, std::span<const double> b);
 
 template <typename A, typename B>
 [[nodiscard]] Matrix product(MatrixView<A> a, MatrixView<B> b) {

@@ -1,6 +1,7 @@
 #include "surrogate/signature/mlp.h"
 
 #include "core/registry.h"
+#include "surrogate/mlp/forward_pass.h"
 #include "surrogate/signature/model.h"
 
 namespace fluxloop::signature {
@@ -27,10 +28,11 @@ std::array<float, 3> Mlp::inputs(const Point& point) const {
 }
 
 std::vector<double> Mlp::predict(std::span<const Point> points) const {
-  mlp::ForwardPass pass(network);
+  const mlp::PackedNetwork packed(network);
+  mlp::ForwardPass pass(packed, 1);
   std::vector<double> flux;
   for (const Point& point : points) {
-    const auto outputs = pass.run(network, {inputs(point).data(), 1, 3});
+    const auto outputs = pass.run(packed, {inputs(point).data(), 1, 3});
     for (const float value : std::span(outputs.data, 3)) flux.push_back(field_scale * value);
   }
   return flux;

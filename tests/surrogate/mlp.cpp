@@ -16,21 +16,34 @@ std::vector<double> widened(const std::vector<float>& values) {
   return {values.begin(), values.end()};
 }
 
-TEST(Mlp, TheFusedGradientIsAutogradsForRandomShapes) {
+TEST(Mlp, TheFusedGradientIsAutogradsForRandomShapesAndLosses) {
   Random random(1, 0);
-  for (int trial = 0; trial < 20; ++trial) {
+  const auto noise = [&](std::size_t count, double size) {
+    std::vector<float> values(count);
+    for (float& value : values) value = static_cast<float>(size * random.normal());
+    return values;
+  };
+  for (int trial = 0; trial < 36; ++trial) {
     std::vector<std::size_t> sizes(3 + random.below(4));
-    for (std::size_t& size : sizes) size = 1 + random.below(40);
-    sizes.back() = 3 * (1 + random.below(8));
-    Network network(sizes);
-    for (float& weight : network.weights) weight = static_cast<float>(0.3 * random.normal());
-    std::vector<float> samples((1 + random.below(400)) * SampleLayout(network).width);
-    for (float& value : samples) value = static_cast<float>(random.normal());
+    for (std::size_t& size : sizes) size = 1 + random.below(70);
+    sizes.back() = trial % 4 == 0 ? 1 : 3 * (1 + random.below(8));
+    Network network(sizes, static_cast<Activation>(trial % 3));
+    network.weights = noise(network.weights.size(), 0.2);
+    Batch batch{noise((1 + random.below(400)) * SampleLayout(network).width, 1),
+                random.below(2) == 0, 0.7F};
+    if (network.activation != Activation::relu && trial >= 9) {
+      Collocation& places = batch.collocation;
+      places = {{2 + random.below(2), true}, 1 + random.below(60), 1 + random.below(9)};
+      const std::size_t count = 1 + random.below(12);
+      places.inputs = noise(count * places.rows() * sizes.front(), 0.5);
+      places.operators = noise(count * places.residuals * places.rows() * sizes.back(), 0.05);
+      places.sources = noise(count * places.residuals, 1);
+    }
     std::vector<float> fused(network.weights.size());
-    FusedGradient(network).compute(network, samples, fused);
-    EXPECT_LT(
-        relative_error(widened(fused), widened(Fitter(network, false).autograd_gradient(samples))),
-        1e-4);
+    FusedGradient(network).compute(network, batch, fused);
+    EXPECT_LT(relative_error(widened(fused), widened(Fitter(network, {}).autograd_gradient(batch))),
+              1e-4)
+        << trial;
   }
 }
 

@@ -4,129 +4,120 @@
 #include <ATen/Parallel.h>
 #include <ATen/TensorOperators.h>
 #include <ATen/core/LegacyTypeDispatch.h>
-#include <ATen/core/Tensor.h>
 #include <ATen/ops/addmm.h>
-#include <ATen/ops/eye.h>
+#include <ATen/ops/cat.h>
 #include <ATen/ops/from_blob.h>
-#include <ATen/ops/linalg_eigh.h>
-#include <ATen/ops/silu.h>
-#include <ATen/ops/zeros.h>
-#include <ATen/ops/zeros_like.h>
+#include <tbb/info.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+#include <torch/csrc/autograd/autograd.h>
 
-#include <cmath>
-
-#include "core/error.h"
 #include "surrogate/mlp/training/gradient.h"
+#include "surrogate/mlp/training/optimiser.h"
 
 namespace fluxloop::mlp {
 namespace {
 
 using at::Tensor;
 
-constexpr double momentum_decay = 0.95;
-constexpr double variance_decay = 0.99;
-constexpr double covariance_decay = 0.99;
-constexpr double weight_decay = 0.003;  // It smooths the network between the parameters' values.
-constexpr long steps_per_basis = 40;
-
-/// The optimiser's state for one matrix.
-class Soap {
- public:
-  explicit Soap(const Tensor& weights)
-      : momentum_(at::zeros_like(weights)),
-        variance_(at::zeros_like(weights)),
-        left_(at::zeros({weights.size(0), weights.size(0)}, weights.options())),
-        right_(at::zeros({weights.size(1), weights.size(1)}, weights.options())),
-        left_basis_(at::eye(weights.size(0), weights.options())),
-        right_basis_(at::eye(weights.size(1), weights.options())) {}
-
-  void step(const Tensor& weights, const Tensor& gradient, double learning_rate) {
-    left_.addmm_(gradient, gradient.t(), covariance_decay, 1 - covariance_decay);
-    right_.addmm_(gradient.t(), gradient, covariance_decay, 1 - covariance_decay);
-    if (steps_ < steps_per_basis / 4 || steps_ % steps_per_basis == 0) renew_bases();
-    const auto count = static_cast<double>(++steps_);
-
-    const Tensor rotated = left_basis_.t().mm(gradient).mm(right_basis_);
-    momentum_.mul_(momentum_decay).add_(rotated, 1 - momentum_decay);
-    variance_.mul_(variance_decay).addcmul_(rotated, rotated, 1 - variance_decay);
-
-    const double unbiased =
-        std::sqrt(1 - std::pow(variance_decay, count)) / (1 - std::pow(momentum_decay, count));
-    // Just after the bases turn, a variance can be far too small for the momentum that it meets.
-    const Tensor direction =
-        (momentum_ / variance_.sqrt().add_(1e-8)).clamp_(-1 / unbiased, 1 / unbiased);
-    weights.addmm_(left_basis_.mm(direction), right_basis_.t(), 1 - weight_decay * learning_rate,
-                   -learning_rate * unbiased);
-  }
-
- private:
-  /// The variances stay with the eigenvalues' ranks, and the momentum is carried over.
-  void renew_bases() {
-    const Tensor momentum = left_basis_.mm(momentum_).mm(right_basis_.t());
-    left_basis_ = eigenvectors(left_);
-    right_basis_ = eigenvectors(right_);
-    momentum_ = left_basis_.t().mm(momentum).mm(right_basis_);
-  }
-
-  /// Such small problems are solved faster on the CPU, and more surely in double precision.
-  static Tensor eigenvectors(const Tensor& matrix) {
-    const Tensor on_cpu = matrix.to(at::kCPU, at::kDouble);
-    if (!std::isfinite(on_cpu.sum().item<double>()))
-      throw RunError("the training diverged. Lower its learning_rate.");
-    return std::get<1>(at::linalg_eigh(on_cpu)).to(matrix.options()).contiguous();
-  }
-
-  Tensor momentum_;
-  Tensor variance_;
-  Tensor left_;
-  Tensor right_;
-  Tensor left_basis_;
-  Tensor right_basis_;
-  long steps_ = 0;
-};
-
 Tensor wrap(std::span<const float> values) {
   return at::from_blob(const_cast<float*>(values.data()), {std::ssize(values)});
+}
+
+long extent(std::size_t size) {
+  return static_cast<long>(size);
+}
+
+Tensor activated(Activation activation, const Tensor& sums) {
+  if (activation == Activation::silu) return sums * sums.sigmoid();
+  return activation == Activation::tanh ? sums.tanh() : sums.relu();
+}
+
+/// The chain rule for a layer's sums, as [point][stream][neuron] with a Laplacian last.
+Tensor activated_streams(Activation activation, const Tensor& sums) {
+  const Tensor argument = sums.slice(1, 0, 1);
+  const auto derivative = [&](const Tensor& function) {
+    return torch::autograd::grad({function.sum()}, {argument}, {}, true, true).front();
+  };
+  const Tensor value = activated(activation, argument);
+  const Tensor first = derivative(value);
+  const Tensor gradients = sums.slice(1, 1, -1);
+  return at::cat({value, first * gradients,
+                  first * sums.slice(1, -1) + derivative(first) * gradients.square().sum(1, true)},
+                 1);
 }
 
 }  // namespace
 
 struct Fitter::State {
-  State(Network start, bool on_cuda)
+  State(Network start, const Settings& settings)
       : network(std::move(start)),
         fused(network),
         gradient(network.weights.size()),
-        weights(wrap(network.weights).to(on_cuda ? at::kCUDA : at::kCPU)) {
-    for (std::size_t i = 0; i < network.layers(); ++i) optimisers.emplace_back(layer(weights, i));
+        weights(wrap(network.weights).to(settings.device == "cuda" ? at::kCUDA : at::kCPU)),
+        arena(weights.is_cpu() ? std::min(settings.threads, tbb::info::default_concurrency()) : 1) {
+    for (std::size_t i = 0; i < network.layers(); ++i)
+      optimisers.push_back(Optimiser::make(settings.optimiser, layer(weights, i)));
   }
 
   /// A layer's matrix, with its biases as the last row.
   [[nodiscard]] Tensor layer(const Tensor& all, std::size_t index) const {
-    const auto at_layer = [this](std::size_t i) { return static_cast<long>(network.offset(i)); };
-    return all.slice(0, at_layer(index), at_layer(index + 1))
-        .view({-1, static_cast<long>(network.sizes[index + 1])});
+    return all.slice(0, extent(network.offset(index)), extent(network.offset(index + 1)))
+        .view({-1, extent(network.sizes[index + 1])});
   }
 
-  [[nodiscard]] Tensor differentiate(std::span<const float> samples) const {
+  [[nodiscard]] Tensor upload(std::span<const float> values) const {
+    return wrap(values).to(weights.device());
+  }
+
+  [[nodiscard]] Tensor data_loss(const Tensor& leaf, const Batch& batch) const {
     const SampleLayout layout(network);
-    const Tensor rows =
-        wrap(samples).view({-1, static_cast<long>(layout.width)}).to(weights.device());
+    const Tensor rows = upload(batch.samples).view({-1, extent(layout.width)});
     const auto columns = [&](std::size_t first, std::size_t count) {
-      return rows.narrow(1, static_cast<long>(first), static_cast<long>(count));
+      return rows.narrow(1, extent(first), extent(count));
     };
-    const Tensor leaf = weights.detach().requires_grad_();
     Tensor values = columns(0, layout.inputs);
     for (std::size_t i = 0; i < network.layers(); ++i) {
       const Tensor matrix = layer(leaf, i);
-      values = at::addmm(matrix.select(0, -1), i == 0 ? values : at::silu(values),
-                         matrix.slice(0, 0, -1));
+      values =
+          at::addmm(matrix.select(0, -1), i == 0 ? values : activated(network.activation, values),
+                    matrix.slice(0, 0, -1));
     }
-    const Tensor field = (values.view({rows.size(0), 3, -1}) *
+    const std::size_t first = layout.first_component;
+    const Tensor field = (values.view({rows.size(0), extent(3 - first), -1}) *
                           columns(layout.signals, layout.signal_count).unsqueeze(1))
                              .sum(2);
-    const Tensor error = field * columns(layout.envelope, 3) - columns(layout.target, 3);
-    const Tensor norm = (error.square().sum(1, true) + loss_smoothing * loss_smoothing).sqrt();
-    (norm * columns(layout.weight, 1)).mean().backward();
+    const Tensor error = field * columns(layout.envelope + first, 3 - first) -
+                         columns(layout.target + first, 3 - first);
+    const Tensor square = error.square().sum(1, true);
+    return ((batch.squared ? square : (square + batch.smoothing * batch.smoothing).sqrt()) *
+            columns(layout.weight, 1))
+        .mean();
+  }
+
+  [[nodiscard]] Tensor physics_loss(const Tensor& leaf, const Collocation& collocation) const {
+    Tensor values =
+        upload(collocation.inputs)
+            .view({-1, extent(collocation.streams.count()), extent(network.sizes.front())});
+    for (std::size_t i = 0; i < network.layers(); ++i) {
+      const Tensor matrix = layer(leaf, i);
+      values = (i == 0 ? values : activated_streams(network.activation, values))
+                   .matmul(matrix.slice(0, 0, -1));
+      values = at::cat({values.slice(1, 0, 1) + matrix.select(0, -1), values.slice(1, 1)}, 1);
+    }
+    const long places = extent(collocation.places());
+    const Tensor operators =
+        upload(collocation.operators).view({places, extent(collocation.residuals), -1});
+    return (operators.bmm(values.view({places, -1, 1})).flatten() + upload(collocation.sources))
+        .square()
+        .sum();
+  }
+
+  [[nodiscard]] Tensor differentiate(const Batch& batch) const {
+    const Tensor leaf = weights.detach().requires_grad_();
+    Tensor loss = batch.data_weight * data_loss(leaf, batch);
+    if (batch.collocation.places() > 0) loss = loss + physics_loss(leaf, batch.collocation);
+    loss.backward();
     return leaf.grad();
   }
 
@@ -134,11 +125,12 @@ struct Fitter::State {
   FusedGradient fused;
   std::vector<float> gradient;
   Tensor weights;  ///< On the CPU it shares the network's memory.
-  std::vector<Soap> optimisers;
+  tbb::task_arena arena;
+  std::vector<std::unique_ptr<Optimiser>> optimisers;
 };
 
-Fitter::Fitter(Network network, bool on_cuda)
-    : state_(std::make_unique<State>(std::move(network), on_cuda)) {
+Fitter::Fitter(Network network, const Settings& settings)
+    : state_(std::make_unique<State>(std::move(network), settings)) {
   at::set_num_threads(1);
 }
 
@@ -148,16 +140,18 @@ bool Fitter::cuda_available() {
   return at::hasCUDA();
 }
 
-void Fitter::step(std::span<const float> samples, double learning_rate) {
+void Fitter::step(const Batch& batch, double learning_rate) {
   State& state = *state_;
-  if (state.weights.is_cpu()) state.fused.compute(state.network, samples, state.gradient);
-  const Tensor gradient =
-      state.weights.is_cpu() ? wrap(state.gradient) : state.differentiate(samples);
-  const at::AutoDispatchBelowADInplaceOrView no_autograd;
-  for (std::size_t i = 0; i < state.optimisers.size(); ++i) {
-    state.optimisers[i].step(state.layer(state.weights, i), state.layer(gradient, i),
-                             learning_rate);
-  }
+  state.arena.execute([&] {
+    if (state.weights.is_cpu()) state.fused.compute(state.network, batch, state.gradient);
+    const Tensor gradient =
+        state.weights.is_cpu() ? wrap(state.gradient) : state.differentiate(batch);
+    tbb::parallel_for(std::size_t{0}, state.optimisers.size(), [&](std::size_t i) {
+      const at::AutoDispatchBelowADInplaceOrView no_autograd;
+      state.optimisers[i]->step(state.layer(state.weights, i), state.layer(gradient, i),
+                                learning_rate);
+    });
+  });
 }
 
 const Network& Fitter::network() {
@@ -165,9 +159,9 @@ const Network& Fitter::network() {
   return state_->network;
 }
 
-std::vector<float> Fitter::autograd_gradient(std::span<const float> samples) {
+std::vector<float> Fitter::autograd_gradient(const Batch& batch) {
   std::vector<float> gradient(state_->gradient.size());
-  wrap(gradient).copy_(state_->differentiate(samples));
+  wrap(gradient).copy_(state_->differentiate(batch));
   return gradient;
 }
 

@@ -1,29 +1,28 @@
 #pragma once
 
 #include <memory>
-#include <span>
 #include <vector>
 
-#include "surrogate/mlp/network.h"
+#include "surrogate/mlp/training/batch.h"
 
 namespace fluxloop::mlp {
 
-/// Holds a network's weights in LibTorch and improves them with SOAP: Adam in the eigenbasis of
-/// Shampoo's preconditioner. Samples are rows in the `SampleLayout` of the network.
+/// Holds a network's weights in LibTorch, and improves them with the settings' optimiser.
 class Fitter {
  public:
-  Fitter(Network network, bool on_cuda);
+  Fitter(Network network, const Settings& settings);
   ~Fitter();
   Fitter(const Fitter&) = delete;
   Fitter& operator=(const Fitter&) = delete;
 
   [[nodiscard]] static bool cuda_available();
 
-  void step(std::span<const float> samples, double learning_rate);
+  /// Every batch must have the first one's shape. Weights that diverge become NaN or infinite.
+  void step(const Batch& batch, double learning_rate);
   /// With the weights as they are now.
   [[nodiscard]] const Network& network();
   /// The loss's gradient by automatic differentiation, which is how a step finds it on a GPU.
-  [[nodiscard]] std::vector<float> autograd_gradient(std::span<const float> samples);
+  [[nodiscard]] std::vector<float> autograd_gradient(const Batch& batch);
 
  private:
   struct State;

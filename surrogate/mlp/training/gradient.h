@@ -3,44 +3,49 @@
 #include <span>
 #include <vector>
 
-#include "surrogate/mlp/network.h"
+#include "surrogate/mlp/forward_pass.h"
+#include "surrogate/mlp/training/batch.h"
 
 namespace fluxloop::mlp {
 
-/// Where the parts of a labelled point lie in its row of floats. The network's inputs come first.
-struct SampleLayout {
-  explicit SampleLayout(const Network& network)
-      : inputs(network.sizes.front()), signal_count(network.sizes.back() / 3) {}
-
-  std::size_t inputs;
-  std::size_t signal_count;
-  std::size_t signals = inputs;
-  std::size_t envelope = signals + signal_count;
-  std::size_t target = envelope + 3;
-  std::size_t weight = target + 3;
-  std::size_t edge_distance = weight + 1;  ///< For the error estimate; no part of the loss.
-  std::size_t width = edge_distance + 1;
-};
-
-/// The loss is the mean of weight * sqrt(|error|^2 + smoothing^2). Unlike the squared error it does
-/// not let the strong fields at the edges crowd out the weak ones.
-inline constexpr float loss_smoothing = 1e-3F;
-
-/// The loss's gradient on a CPU, in one pass over each tile of points and with no allocation.
+/// The loss's gradient on a CPU, in one pass over each tile of points. It allocates only in its
+/// first call, and all later batches must have that one's shape. The tiles are shared among the
+/// threads of the caller's TBB arena, and summed in an order that does not depend on them.
 class FusedGradient {
  public:
   explicit FusedGradient(const Network& network);
 
   /// `gradient` is laid out as the network's weights are.
-  void compute(const Network& network, std::span<const float> samples, std::span<float> gradient);
+  void compute(const Network& network, const Batch& batch, std::span<float> gradient);
 
  private:
-  void seed(MatrixView<float> outputs, const float* samples, float share);
+  /// A run of samples, or of places of collocation.
+  struct Tile {
+    bool labelled;
+    std::size_t first;
+    std::size_t count;
+  };
+  struct Workspace {
+    ForwardPass forward;
+    std::vector<Matrix> adjoints;  ///< The loss's derivatives by each layer's outputs.
+    std::vector<float> outputs;    ///< Of one place, without gaps.
+    std::vector<float> pulls;      ///< The loss's derivatives by those.
+  };
+
+  void plan(const Network& network, const Batch& batch);
+  void seed_samples(const Batch& batch, const Tile& tile, MatrixView<const float> outputs,
+                    Matrix& adjoints) const;
+  static void seed_places(const Collocation& collocation, const Tile& tile,
+                          MatrixView<const float> outputs, Workspace& work);
+  void add_tile(const Batch& batch, const Tile& tile, bool is_first, Workspace& work,
+                std::vector<Matrix>& sums) const;
 
   SampleLayout layout_;
-  ForwardPass forward_;
-  std::vector<float> delta_;
-  std::vector<float> next_delta_;
+  PackedNetwork packed_;
+  std::vector<Matrix> transposes_;
+  std::vector<Tile> tiles_;
+  std::vector<Workspace> workspaces_;        ///< One for each thread.
+  std::vector<std::vector<Matrix>> shards_;  ///< Partial sums, each over a fixed set of tiles.
 };
 
 }  // namespace fluxloop::mlp

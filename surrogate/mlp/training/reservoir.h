@@ -23,12 +23,20 @@ class Reservoir {
 
   /// Fills `batch` with rows chosen at random.
   void draw(std::span<float> batch) {
-    for (std::size_t at = 0; at < batch.size(); at += width_) {
-      std::copy_n(&rows_[random_.below(rows_.size() / width_) * width_], width_, &batch[at]);
+    // The rows lie far apart in memory, so each is asked for some turns before it is copied.
+    constexpr std::size_t lead = 8;
+    std::array<const float*, lead> chosen{};
+    const std::size_t count = batch.size() / width_;
+    for (std::size_t i = 0; i < count + lead; ++i) {
+      const float*& row = chosen[i % lead];
+      if (i >= lead) std::copy_n(row, width_, &batch[(i - lead) * width_]);
+      row = &rows_[random_.below(rows_.size() / width_) * width_];
+      for (std::size_t at = 0; at < width_ + 15; at += 16)
+        __builtin_prefetch(row + std::min(at, width_ - 1));
     }
   }
 
-  [[nodiscard]] std::span<const float> rows() const { return rows_; }
+  [[nodiscard]] std::span<float> rows() { return rows_; }
 
  private:
   std::size_t width_;

@@ -2,177 +2,224 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <numeric>
+#include <optional>
 
 #include "core/error.h"
 #include "core/registry.h"
+#include "core/vectors.h"
 #include "surrogate/mlp/model.h"
-#include "surrogate/mlp/settings.h"
+#include "surrogate/mlp/training/collocation.h"
 #include "surrogate/mlp/training/fitter.h"
-#include "surrogate/mlp/training/gradient.h"
 #include "surrogate/mlp/training/reservoir.h"
+#include "surrogate/mlp/training/scores.h"
 
 namespace fluxloop::mlp {
 namespace {
 
-constexpr std::size_t held_out_capacity = 100'000;
-constexpr std::size_t curve_points = 100;
-constexpr std::size_t curve_samples = 4096;
+constexpr std::size_t test_capacity = 50'000;
+constexpr int curve_points = 50;
+constexpr std::size_t curve_samples = 1024;
 /// The share of the steps that is taken while the cases arrive.
 constexpr double streamed_share = 0.1;
 constexpr double warm_up_share = 0.02;
+constexpr float loss_smoothing = 0.03F;
 
-/// How a network does at each of some labelled points.
-struct Residuals {
-  Residuals(const Network& network, std::span<const float> samples) {
-    const SampleLayout layout(network);
-    ForwardPass pass(network);
-    while (!samples.empty()) {
-      const std::size_t rows = std::min(ForwardPass::tile, samples.size() / layout.width);
-      const auto outputs = pass.run(network, {samples.data(), rows, layout.inputs, layout.width});
-      for (std::size_t row = 0; row < rows; ++row, samples = samples.subspan(layout.width)) {
-        const auto field = combine(outputs.data + row * outputs.stride,
-                                   samples.subspan(layout.signals, layout.signal_count),
-                                   &samples[layout.envelope]);
-        const float* target = &samples[layout.target];
-        edge_distances.push_back(samples[layout.edge_distance]);
-        magnitudes.push_back(std::hypot(field[0], field[1], field[2]));
-        squared_errors.push_back(std::pow(
-            std::hypot(field[0] - target[0], field[1] - target[1], field[2] - target[2]), 2));
-        squared_targets += std::pow(std::hypot(target[0], target[1], target[2]), 2);
-      }
-    }
+/// The cases to train on.
+std::vector<bool> choose_cases(const std::vector<bool>& held_out, const Settings& settings) {
+  std::vector<std::size_t> open;
+  for (std::size_t index = 0; index < held_out.size(); ++index) {
+    if (!held_out[index]) open.push_back(index);
   }
-
-  [[nodiscard]] double relative() const {
-    return std::sqrt(std::reduce(squared_errors.begin(), squared_errors.end()) / squared_targets);
-  }
-
-  std::vector<double> magnitudes;
-  std::vector<double> edge_distances;
-  std::vector<double> squared_errors;
-  double squared_targets = 0;
-};
+  std::ranges::shuffle(open, Random(settings.seed, 5).engine());
+  if (settings.cases > 0) open.resize(std::min<std::size_t>(open.size(), settings.cases));
+  std::vector<bool> chosen(held_out.size());
+  for (const std::size_t index : open) chosen[index] = true;
+  return chosen;
+}
 
 class StreamTrainer final : public Trainer {
  public:
-  StreamTrainer(const Study& study, Settings settings)
+  StreamTrainer(const Study& study, Settings settings, const std::vector<bool>& held_out)
       : settings_(std::move(settings)),
-        cases_(study.design().size()),
-        encoding_(study, settings_.delays),
-        fitter_(Network::random(encoding_.inputs(), settings_.layers, settings_.width,
-                                3 * encoding_.signals, settings_.seed),
-                settings_.device == "cuda"),
-        layout_(fitter_.network()),
+        is_held_out_(held_out),
+        is_trained_(choose_cases(held_out, settings_)),
+        encoding_(Encoding::make(study, settings_)),
+        best_(Network::random(encoding_->inputs(), encoding_->outputs(), settings_)),
+        layout_(best_),
         training_(layout_.width, settings_.reservoir, Random(settings_.seed, 1)),
-        held_out_(layout_.width, held_out_capacity, Random(settings_.seed, 2)),
-        batch_(settings_.batch * layout_.width) {}
-
-  void consume(const Case& job, const Snapshots& snapshots, bool held_out) override {
-    store(job, snapshots, held_out ? held_out_ : training_);
-    const double share =
-        streamed_share * static_cast<double>(++consumed_) / static_cast<double>(cases_);
-    while (!training_.rows().empty() && steps_ < share * settings_.steps) step();
+        held_out_(layout_.width, test_capacity, Random(settings_.seed, 2)),
+        split_off_(layout_.width, test_capacity, Random(settings_.seed, 3)),
+        split_(settings_.seed, 6),
+        batch_{std::vector<float>(settings_.batch * layout_.width), settings_.loss == "mse",
+               static_cast<float>(1 - settings_.physics.weight), loss_smoothing} {
+    if (settings_.physics.weight > 0) sampler_.emplace(study, settings_, *encoding_);
   }
 
-  LearningCurve finish(const std::function<void(double)>& report) override {
+  void consume(std::size_t index, const Case& job, const Snapshots& snapshots) override {
+    if (is_held_out_[index] || is_trained_[index]) store(job, snapshots, is_held_out_[index]);
+    const double share =
+        streamed_share * static_cast<double>(++consumed_) / static_cast<double>(is_trained_.size());
+    while (!is_plain() && !training_.rows().empty() && goes_on() &&
+           steps_ < share * settings_.steps)
+      step();
+  }
+
+  TrainingOutcome finish(const std::function<void(double)>& report) override {
     if (training_.rows().empty())
       throw RunError("the field is zero in every case that is trained on.");
-    for (const int first = steps_; steps_ < settings_.steps;) {
+    if (is_plain()) scale_outputs();
+    for (const int first = steps_; goes_on();) {
       step();
       report(static_cast<double>(steps_ - first) / (settings_.steps - first));
     }
-    if (curve_.training.back() > 2)
-      throw RunError("the training diverged. Lower its learning_rate.");
-    network_ = fitter_.network();
-    const Residuals residuals(*network_, held_out_.rows());
-    errors_.emplace(HeldOutErrors{ErrorTable(residuals.magnitudes, residuals.squared_errors),
-                                  ErrorTable(residuals.edge_distances, residuals.squared_errors)});
-    return curve_;
+    if (outcome_.failure.empty()) best_ = fitter_->network();
+    const Scores scores(*encoding_, best_, held_out_.rows());
+    errors_ = scores.error_tables();
+    if (is_plain()) outcome_.figures["held_out"] = scores.figures();
+    if (!split_off_.rows().empty())
+      outcome_.figures["random_split"] = Scores(*encoding_, best_, split_off_.rows()).figures();
+    return outcome_;
   }
 
   void save(const hdf5::Object& group) const override {
-    mlp::save(group, encoding_, network_.value(), errors_.value());
+    mlp::save(group, *encoding_, best_, errors_.value());
   }
 
  private:
-  void store(const Case& job, const Snapshots& snapshots, Reservoir& reservoir) {
-    Encoding::CaseCode code = encoding_.encode(job);
+  /// A plain network's output is scaled by all the data, so its steps wait for the last case.
+  [[nodiscard]] bool is_plain() const { return settings_.inputs == "plain"; }
+  [[nodiscard]] bool goes_on() const {
+    return steps_ < settings_.steps && outcome_.failure.empty();
+  }
+
+  void store(const Case& job, const Snapshots& snapshots, bool held_out) {
+    const Encoding::CaseCode code = encoding_->encode(job);
     const std::vector<double>& flux = snapshots.flux_density;
-    const double size = std::sqrt(std::inner_product(flux.begin(), flux.end(), flux.begin(), 0.0) /
-                                  static_cast<double>(snapshots.sites.size()));
-    if (code.strength == 0 || size == 0) return;
+    const double size = std::sqrt(inner(flux, flux) / static_cast<double>(snapshots.sites.size()));
+    if (code.size == 0 || (size == 0 && !is_plain())) return;
     // The first case sets the scale, so that the targets are of order one.
-    if (training_.rows().empty() && held_out_.rows().empty()) {
-      encoding_.field_scale = size / code.strength;
-      code.strength = size;
-    }
+    if (!is_plain() && training_.rows().empty() && held_out_.rows().empty())
+      encoding_->field_scale = size / code.size;
+    if (sampler_ && !held_out) sampler_->add_case(job, snapshots.impulse);
+
+    const Geometry& geometry = job.problem->geometry();
     for (std::size_t i = 0; i < snapshots.sites.size(); ++i) {
+      Reservoir& reservoir = held_out                                  ? held_out_
+                             : split_.uniform() < settings_.test_share ? split_off_
+                                                                       : training_;
       const std::span<float> row = reservoir.admit();
       if (row.empty()) continue;
       const Site& site = snapshots.sites[i];
-      encoding_.encode(job.problem->geometry(), code, site.point, row,
-                       row.subspan(layout_.envelope).first<3>());
-      std::copy_n(&code.signals.at(site.first_frame * encoding_.signals), encoding_.signals,
+      encoding_->encode(geometry, code, site, row, row.subspan(layout_.envelope).first<3>());
+      std::copy_n(&code.signals.at(site.first_frame * encoding_->signals), encoding_->signals,
                   &row[layout_.signals]);
-      for (std::size_t axis = 0; axis < 3; ++axis) {
-        row[layout_.target + axis] = static_cast<float>(flux[3 * i + axis] / code.strength);
-      }
-      const double magnitude =
-          std::hypot(flux[3 * i], flux[3 * i + 1], flux[3 * i + 2]) / code.strength;
       row[layout_.edge_distance] =
-          static_cast<float>(encoding_.edge_distance(job.problem->geometry(), site.point));
-      // Halfway between an absolute and a relative error, so that weak fields are learned too.
-      row[layout_.weight] = static_cast<float>(1 / std::sqrt(magnitude + 0.1));
+          static_cast<float>(encoding_->edge_distance(geometry, site.point));
+      Vector3 field{flux[3 * i], flux[3 * i + 1], flux[3 * i + 2]};
+      if (encoding_->potential)
+        field = {encoding_->length_scale * field[0], encoding_->length_scale * field[1],
+                 snapshots.potential[i]};
+      set_target(row, (1 / (code.size * encoding_->field_scale)) * field);
+    }
+  }
+
+  void set_target(std::span<float> row, const Vector3& field) const {
+    std::ranges::copy(field, &row[layout_.target]);
+    // Halfway between an absolute and a relative error, so that weak fields are learned too.
+    const double magnitude = encoding_->potential ? std::abs(field[2]) : norm(field);
+    row[layout_.weight] = batch_.squared ? 1 : static_cast<float>(1 / std::sqrt(magnitude + 0.1));
+  }
+
+  /// Divides the targets by their spread. Starting the last biases at their centre is the same as
+  /// subtracting it.
+  void scale_outputs() {
+    const TargetRange range(best_, training_.rows(), settings_.output_scaling == "z_score");
+    if (!(range.spread > 0))
+      throw RunError("the field is the same at every point that is trained on.");
+    encoding_->field_scale = range.spread;
+    for (Reservoir* reservoir : {&training_, &held_out_, &split_off_}) {
+      for (std::span<float> rows = reservoir->rows(); !rows.empty();
+           rows = rows.subspan(layout_.width)) {
+        const float* target = &rows[layout_.target];
+        set_target(rows, (1 / range.spread) * Vector3{target[0], target[1], target[2]});
+      }
+    }
+    for (std::size_t i = layout_.first_component; i < 3; ++i) {
+      best_.weights[best_.weights.size() - 3 + i] =
+          static_cast<float>(range.centre[i] / range.spread);
     }
   }
 
   void step() {
+    if (!fitter_) {
+      fitter_.emplace(best_, settings_);
+      first_error_ = best_error_ = output_error(best_, training_.rows(), curve_samples);
+    }
     const double done = (steps_ + 0.5) / settings_.steps;
-    training_.draw(batch_);
-    fitter_.step(batch_, settings_.learning_rate * std::min(done / warm_up_share, 1 - done));
-    if (++steps_ * curve_points >= (curve_.steps.size() + 1) * settings_.steps) note_errors();
+    training_.draw(batch_.samples);
+    if (sampler_) sampler_->draw(batch_.collocation);
+    fitter_->step(batch_, settings_.learning_rate * (settings_.schedule == "linear"
+                                                         ? std::min(done / warm_up_share, 1 - done)
+                                                         : 1));
+    LearningCurve& curve = outcome_.curve;
+    if (++steps_ * static_cast<double>(curve_points) >=
+        static_cast<double>(curve.steps.size() + 1) * settings_.steps)
+      note_errors();
   }
 
   void note_errors() {
-    std::vector<float> samples(curve_samples * layout_.width);
-    const auto error_in = [&](Reservoir& reservoir) {
-      if (reservoir.rows().empty()) return std::numeric_limits<double>::quiet_NaN();
-      reservoir.draw(samples);
-      return Residuals(fitter_.network(), samples).relative();
-    };
-    curve_.steps.push_back(steps_);
-    curve_.training.push_back(error_in(training_));
-    curve_.held_out.push_back(error_in(held_out_));
-    if (!std::isfinite(curve_.training.back()))
-      throw RunError("the training diverged. Lower its learning_rate.");
+    const Network& network = fitter_->network();
+    const double error = output_error(network, training_.rows(), curve_samples);
+    outcome_.curve.steps.push_back(steps_);
+    outcome_.curve.training.push_back(error);
+    outcome_.curve.held_out.push_back(output_error(network, held_out_.rows(), curve_samples));
+    if (error < best_error_) {
+      best_ = network;
+      best_error_ = error;
+      best_step_ = steps_;
+    }
+    // A high rate throws the error about, so it must be far beyond what the start or the best had.
+    const double limit = steps_ < settings_.steps ? 10 * std::max(first_error_, 1.0)
+                                                  : std::max(0.5, 2 * best_error_);
+    if (error <= limit) return;
+    outcome_.failure = fmt::format(
+        "the training diverged by step {} of {}. The weights of step {} are kept, with an error of "
+        "{:.2g} %. Lower its learning_rate.",
+        steps_, settings_.steps, best_step_, 100 * best_error_);
   }
 
   Settings settings_;
-  std::size_t cases_;
-  Encoding encoding_;
-  Fitter fitter_;
+  std::vector<bool> is_held_out_;
+  std::vector<bool> is_trained_;
+  std::unique_ptr<Encoding> encoding_;
+  Network best_;  ///< So far; after a training that ends well, the last.
   SampleLayout layout_;
   Reservoir training_;
   Reservoir held_out_;
-  std::vector<float> batch_;
+  Reservoir split_off_;
+  Random split_;
+  Batch batch_;
+  std::optional<CollocationSampler> sampler_;
+  std::optional<Fitter> fitter_;
   std::size_t consumed_ = 0;
   int steps_ = 0;
-  LearningCurve curve_;
-  std::optional<Network> network_;
+  int best_step_ = 0;
+  double best_error_ = 0;
+  double first_error_ = 0;
+  TrainingOutcome outcome_;
   std::optional<HeldOutErrors> errors_;
 };
 
-std::unique_ptr<Trainer> make(const Study& study, const SurrogateSettings& surrogate) {
+std::unique_ptr<Trainer> make(const Study& study, const SurrogateSettings& surrogate,
+                              const std::vector<bool>& held_out) {
   auto settings = std::any_cast<Settings>(surrogate.settings);
   if (settings.device == "cuda" && !Fitter::cuda_available()) {
     throw InputError(
-        "{}: surrogates.{}.device: this LibTorch finds no CUDA device. Use cpu, or build "
-        "against a LibTorch with CUDA.",
+        "{}: surrogates.{}.device: this LibTorch finds no CUDA device. Use cpu, or build against a "
+        "LibTorch with CUDA.",
         study.source(), surrogate.name);
   }
-  return std::make_unique<StreamTrainer>(study, std::move(settings));
+  return std::make_unique<StreamTrainer>(study, std::move(settings), held_out);
 }
 
 const Registration registration("mlp", TrainerFactory{make});

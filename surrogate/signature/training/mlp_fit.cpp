@@ -3,7 +3,7 @@
 
 #include "core/registry.h"
 #include "surrogate/mlp/training/fitter.h"
-#include "surrogate/mlp/training/gradient.h"
+
 #include "surrogate/mlp/training/reservoir.h"
 #include "surrogate/signature/cross_validation.h"
 #include "surrogate/signature/mlp.h"
@@ -17,9 +17,9 @@ constexpr double learning_rate = 0.01;
 
 std::unique_ptr<SignatureFit> train(const MlpSettings& settings, int seed,
                                     const Measurement& measured) {
-  auto model =
-      std::make_unique<Mlp>(mlp::Network::random(3, settings.layers, settings.width, 3, seed),
-                            bounding_box(measured.points), measured.root_mean_square());
+  const mlp::Settings shape{.width = settings.width, .layers = settings.layers, .seed = seed};
+  auto model = std::make_unique<Mlp>(mlp::Network::random(3, 3, shape),
+                                     bounding_box(measured.points), measured.root_mean_square());
   const mlp::SampleLayout layout(model->network);
   mlp::Reservoir samples(layout.width, measured.points.size(), Random(seed, 1));
   for (std::size_t probe = 0; probe < measured.points.size(); ++probe) {
@@ -33,10 +33,10 @@ std::unique_ptr<SignatureFit> train(const MlpSettings& settings, int seed,
       row[layout.target + axis] = static_cast<float>(value / model->field_scale);
     }
   }
-  mlp::Fitter fitter(model->network, false);
-  std::vector<float> batch(batch_size * layout.width);
+  mlp::Fitter fitter(model->network, shape);
+  mlp::Batch batch{std::vector<float>(batch_size * layout.width)};
   for (int step = 0; step < settings.steps; ++step) {
-    samples.draw(batch);
+    samples.draw(batch.samples);
     fitter.step(batch, learning_rate * (settings.steps - step) / settings.steps);
   }
   model->network = fitter.network();

@@ -1,0 +1,10 @@
+# Drivers for what is too short to time through the command line.
+function(fluxloop_benchmark name)
+  add_executable(${name} ${name}.cpp)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(${name} PRIVATE ${ARGN})
+endfunction()
+
+if(FLUXLOOP_TRAINING)
+  fluxloop_benchmark(training_step fluxloop_mlp_training)
+endif()
