@@ -20,6 +20,8 @@ void check_command(const World& world, const Arguments& arguments) {
     fmt::print("# cases: {}, in {} groups that share work; {} held out for testing\n",
                study.design().size(), survey.groups.size(),
                std::count(held_out.begin(), held_out.end(), true));
+    if (const auto objection = study.objection_to_training())
+      fmt::print("# warning: run and train will refuse it. {}\n", *objection);
     if (const Waveform* waveform = study.base().problem->waveform()) {
       fmt::print(
           "# waveform: {} samples from {:g} to {:g} s, with a peak of {:g} before its factor and "

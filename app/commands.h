@@ -31,6 +31,8 @@ void solve_command(const World& world, const Arguments& arguments);
 void sweep_command(const World& world, const Arguments& arguments);
 void run_command(const World& world, const Arguments& arguments);
 void train_command(const World& world, const Arguments& arguments);
+void simulate_command(const World& world, const Arguments& arguments);
+void export_command(const World& world, const Arguments& arguments);
 void extrapolate_command(const World& world, const Arguments& arguments);
 void settings_command(const World& world, const Arguments& arguments);
 

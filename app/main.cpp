@@ -57,17 +57,27 @@ void define_commands(CLI::App& app, Arguments& arguments, Command& chosen) {
   example->add_option("NAME", arguments.example, "The example to copy");
   example->add_option("--out", arguments.out, "Where to copy it (default: here)")->type_name("DIR");
   with_study(add("check", "Validate a study, and show what it will do and need", check_command));
-  with_study(
-      add("solve", "Solve the base case, by finite elements or by a surrogate", solve_command))
-      ->add_option("--model", arguments.model,
-                   "A trained surrogate, to answer in the solver's place")
-      ->check([](const std::string& path) { return path.empty() ? "the path is empty" : ""; })
-      ->type_name("FILE");
+  const auto with_model = [&](CLI::App* command,
+                              const std::string& description =
+                                  "A trained surrogate, to answer in the solver's place") {
+    return with_study(command)
+        ->add_option("--model", arguments.model, description)
+        ->check([](const std::string& path) { return path.empty() ? "the path is empty" : ""; })
+        ->type_name("FILE");
+  };
+  with_model(
+      add("solve", "Solve the base case, by finite elements or by a surrogate", solve_command));
   with_study(add("sweep", "Solve every case into dataset.h5", sweep_command));
   with_study(add("run", "Sweep, train the surrogates on the stream, and test them", run_command));
   with_study(add("train", "Train the surrogates from a stored dataset", train_command))
       ->add_option("--dataset", arguments.dataset, "The dataset of an earlier sweep or run")
       ->type_name("FILE")
+      ->required();
+  with_model(
+      add("simulate", "Run the study's loop, on the solver or on a surrogate", simulate_command));
+  with_model(
+      add("export", "Write a reduced model as an FMU, with the study's probes", export_command),
+      "The reduced model")
       ->required();
   CLI::App* fit =
       add("extrapolate", "Fit a measured signature, and predict it elsewhere", extrapolate_command);

@@ -22,16 +22,17 @@ std::filesystem::path Results::staged(const std::string& name) const {
   return OutputFolder::staging(out_) / name;
 }
 
-void Results::open(const InputFiles& inputs, std::span<const std::string> names) {
-  for (const std::string& name : names) {
-    std::error_code absent;
-    if (inputs.contents().contains(std::filesystem::canonical(out_ / name, absent))) {
-      throw InputError(
-          "{}: this file is an input, and a result would replace it. Give another "
-          "folder with --out.",
-          (out_ / name).string());
-    }
+void Results::require_no_input(const InputFiles& inputs, const std::string& name) const {
+  std::error_code absent;
+  if (inputs.contents().contains(std::filesystem::canonical(out_ / name, absent))) {
+    throw InputError(
+        "{}: this file is an input, and a result would replace it. Give another folder with --out.",
+        (out_ / name).string());
   }
+}
+
+void Results::open(const InputFiles& inputs, std::span<const std::string> names) {
+  for (const std::string& name : names) require_no_input(inputs, name);
   folder_ = std::make_unique<OutputFolder>(out_);
 }
 

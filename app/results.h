@@ -31,6 +31,8 @@ class Results {
   }
   [[nodiscard]] Json& summary() { return summary_; }
 
+  /// Throws InputError if a result of this name would replace an input.
+  void require_no_input(const InputFiles& inputs, const std::string& name) const;
   /// Takes the output folder, unless one of the `names` would replace an input. For rank 0.
   void open(const InputFiles& inputs, std::span<const std::string> names);
   /// Adds the resolved settings and the summary, and moves all results into place. For rank 0.

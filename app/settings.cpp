@@ -44,6 +44,9 @@ void print_manual() {
        {"excitation.waveform={file: pulse.csv, factor: 1}", "materials.air={}",
         "probes=points.csv"});
   tour(eddy, "rail_section");
+  Rows loops;
+  for (const char* example : {"circuit", "heating", "calibration", "passage"}) tour(loops, example);
+  std::erase_if(loops, [](const ManualRow& row) { return top_key(row) != "loop"; });
   Rows steel;
   tour(steel, "ship");
   tour(steel, "hull");
@@ -66,6 +69,7 @@ void print_manual() {
   print_table("Every study", common);
   print_table("eddy_current", eddy);
   print_table("magnetostatic", steel);
+  print_table("simulate", loops);
   print_table("extrapolate", fits);
 }
 

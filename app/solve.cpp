@@ -1,4 +1,4 @@
-#include "app/job.h"
+#include "app/enriched_model.h"
 #include "app/paraview.h"
 #include "core/error.h"
 #include "plugins/guarded_model.h"
@@ -100,6 +100,7 @@ void solve_base_case(Job& job, const fs::path& model_path) {
                    verdict.region ? *verdict.region : study.survey().box);
   }
 
+  if (guarded) stage_enriched_model(job, *guarded, model_path);
   const std::vector<fs::path> outdated = outdated_results(job, results);
   job.finish();
   for (const fs::path& path : outdated) fs::remove(path);

@@ -30,6 +30,7 @@ Training::Training(Job& job, const std::vector<bool>& held_out) : job_(&job) {
         "Add values under sweep.grid.",
         study.source());
   }
+  if (const auto objection = study.objection_to_training()) throw InputError("{}", *objection);
   for (const SurrogateSettings& surrogate : study.surrogates()) {
     pupils_.push_back({&surrogate, make_trainer(study, surrogate, held_out)});
   }
@@ -62,7 +63,7 @@ void Training::finish(const Dataset& dataset) {
     TrainingOutcome outcome = pupil.trainer->finish([&](double share) { progress.update(share); });
     if (!outcome.failure.empty()) stopped_.push_back(fmt::format("{}: {}", name, outcome.failure));
     const auto path = job_->staged(fmt::format("models/{}.h5", name));
-    save_model(path, name, pupil.settings->method, study.resolved(), Scope(study),
+    save_model(path, name, pupil.settings->method, StoredStudy(study), Scope(study),
                [&](const hdf5::Object& group) { pupil.trainer->save(group); });
     pupil.trainer.reset();
     const double seconds = pupil.seconds + watch.seconds();
@@ -79,9 +80,10 @@ void Training::finish(const Dataset& dataset) {
     Json& figures = job_->summary()["surrogates"][name];
     figures.update(Json(outcome.figures));
     if (!outcome.failure.empty()) figures["stopped"] = outcome.failure;
-    figures["curve"] = {{"steps", outcome.curve.steps},
-                        {"training", thinned(outcome.curve.training)},
-                        {"held_out", thinned(outcome.curve.held_out)}};
+    if (!outcome.curve.steps.empty())
+      figures["curve"] = {{"steps", outcome.curve.steps},
+                          {"training", thinned(outcome.curve.training)},
+                          {"held_out", thinned(outcome.curve.held_out)}};
     tell(fmt::format("{}: worst of {} held-out cases: field error {:.2f} %, probe error {}", name,
                      result.cases.size(), 100 * result.cases.front().field_error,
                      result.histories.empty()

@@ -78,12 +78,20 @@ def other_losses(
     steps = round(data[0]["curve"]["steps"][-1] * seconds(dual) / seconds(data))
     longer = trainings.over_seeds(dataset, "data_only", steps=steps, **changes)
     yield from comparison(f"{name}, equal CPU time", longer, dual)
-    for label, change in [
-        ("skin depth", {"physics__source": "skin_depth"}),
-        ("time domain", {"physics__domain": "time"}),
-    ]:
-        runs = trainings.over_seeds(dataset, "dual_driven", **change, **changes)
-        yield from comparison(f"{name}, {label}", data, runs)
+    source = trainings.over_seeds(dataset, "dual_driven", physics__source="skin_depth", **changes)
+    yield from comparison(f"{name}, skin depth", data, source)
+    domain = trainings.over_seeds(dataset, "dual_driven", physics__domain="time", **changes)
+    yield from comparison(f"{name}, time domain", data, domain)
+
+
+def scarce(trainings: Trainings, dataset: Path) -> Iterator[Result]:
+    """Eight cases, with a larger residual. Without the physics loss its scale does nothing."""
+    data, dual = (
+        trainings.over_seeds(dataset, name, cases=8, physics__scale=1.5)
+        for name in ("data_only", "dual_driven")
+    )
+    yield from comparison("8 cases", data, dual, at_least=30)
+    yield from other_losses(trainings, dataset, "8 cases", data, dual, cases=8)
 
 
 def planar(folder: Path) -> Iterator[Result]:
@@ -104,11 +112,7 @@ def planar(folder: Path) -> Iterator[Result]:
         PICTURES, folder, {key: own[0]["model"] for key, own in runs.items()}
     )
 
-    data, dual = (
-        trainings.over_seeds(datasets[100], name, cases=8) for name in ("data_only", "dual_driven")
-    )
-    yield from comparison("8 cases", data, dual, at_least=30)
-    yield from other_losses(trainings, datasets[100], "8 cases", data, dual, cases=8)
+    yield from scarce(trainings, datasets[100])
     data, dual = runs[100, "data_only"], runs[100, "dual_driven"]
     yield from other_losses(trainings, datasets[100], "P = 100", data, dual)
     for k in SCANNED:
@@ -140,7 +144,7 @@ def in_3d(folder: Path) -> Iterator[Result]:
 
 
 def paper(folder: Path) -> Iterator[Result]:
-    """All of the rail paper's studies, which take about 40 minutes of one core."""
+    """All of the rail paper's studies, which take about 45 minutes of one core."""
     yield from planar(folder)
     yield from in_3d(folder)
 

@@ -10,6 +10,9 @@ function(fluxloop_library name)
   target_include_directories(fluxloop_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(fluxloop_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   target_link_options(fluxloop_${name} PRIVATE LINKER:--as-needed)
+  set_target_properties(fluxloop_${name} PROPERTIES
+    INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+  install(TARGETS fluxloop_${name} DESTINATION lib/fluxloop)
 endfunction()
 
 # A light library that declares settings. Every program links these, and they register themselves.

@@ -12,6 +12,13 @@ std::vector<Site> sites_at(std::span<const Point> points, std::size_t first_fram
   return sites;
 }
 
+std::vector<Point> points_of(std::span<const Site> sites) {
+  std::vector<Point> points;
+  points.reserve(sites.size());
+  for (const Site& site : sites) points.push_back(site.point);
+  return points;
+}
+
 std::vector<Point> grid_points(const std::array<std::vector<double>, 3>& axes) {
   std::vector<Point> points;
   for (const double x : axes[0]) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/space.h"
+#include "core/stepper.h"
 
 namespace fluxloop {
 
@@ -22,6 +23,8 @@ struct Site {
 /// Each of the points in the same run of frames.
 [[nodiscard]] std::vector<Site> sites_at(std::span<const Point> points, std::size_t first_frame,
                                          std::size_t frames);
+
+[[nodiscard]] std::vector<Point> points_of(std::span<const Site> sites);
 
 /// The points of a rectilinear grid, with z running fastest and x slowest.
 [[nodiscard]] std::vector<Point> grid_points(const std::array<std::vector<double>, 3>& axes);
@@ -64,9 +67,9 @@ class Solution {
   /// In a cross-section, the applied electric field's integral over time at each frame, in Wb/m.
   /// It has the sign that it takes on the positive side of the mirrors.
   [[nodiscard]] virtual std::vector<double> impulse() const { return {}; }
-  /// The relative L2 error to expect of B at these sites, if the model can tell.
+  /// The relative L2 error to expect of `flux`, its own B at these sites, if the model can tell.
   [[nodiscard]] virtual std::optional<double> error_estimate(
-      std::span<const Site> /*sites*/) const {
+      std::span<const Site> /*sites*/, std::span<const double> /*flux*/) const {
     return std::nullopt;
   }
 };
@@ -79,6 +82,9 @@ class FieldModel {
   /// The result depends on the case alone, though work may be kept for the next one.
   /// It stays valid for as long as this model lives.
   [[nodiscard]] virtual std::unique_ptr<Solution> solve(const Case& job) = 0;
+  /// The case's device at rest, with its probes and conductivities; null if the model cannot step.
+  /// It stays valid for as long as this model lives.
+  [[nodiscard]] virtual std::unique_ptr<Stepper> start(const Case& /*job*/) { return nullptr; }
 };
 
 }  // namespace fluxloop

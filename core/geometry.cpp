@@ -1,5 +1,7 @@
 #include "core/geometry.h"
 
+#include "core/text.h"
+
 namespace fluxloop {
 
 Folded fold(const Point& point, const Mirrors& mirrors) {
@@ -16,6 +18,12 @@ Folded fold(const Point& point, const Mirrors& mirrors) {
     if (parallel) folded.potential_sign *= odd;
   }
   return folded;
+}
+
+std::optional<std::string> why_unusable(const Geometry& geometry, const Point& point) {
+  if (!geometry.domain().contains(point))
+    return "lies outside the domain, " + describe(geometry.domain());
+  return geometry.objection(point);
 }
 
 }  // namespace fluxloop

@@ -49,6 +49,8 @@ class Geometry {
   /// The region at a point. On an interface it is a material rather than the air.
   [[nodiscard]] virtual int region_at(const Point& point) const = 0;
 
+  /// Of a region of the whole device, in m^3; in a cross-section, for each metre.
+  [[nodiscard]] virtual double volume(int /*region*/) const { return NAN; }
   /// A random point within the material or, half of the time, about `spread` from an interface.
   [[nodiscard]] virtual Point draw_near_material(Random& random, double spread) const = 0;
   /// Why the fields cannot be given at a point of the domain, if they cannot.
@@ -68,5 +70,8 @@ class Geometry {
   /// Roughly how the fields weaken with the distance from the device.
   [[nodiscard]] virtual double falloff(const Point& /*point*/) const { return 1; }
 };
+
+/// Why no field can be given at a point, in words that follow its name; nothing if one can.
+[[nodiscard]] std::optional<std::string> why_unusable(const Geometry& geometry, const Point& point);
 
 }  // namespace fluxloop

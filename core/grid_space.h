@@ -19,6 +19,7 @@ class GridSpace {
   GridSpace(GridLines lines, std::vector<double> support);
 
   [[nodiscard]] const GridLines& lines() const { return lines_; }
+  [[nodiscard]] const std::vector<double>& support() const { return support_; }
   [[nodiscard]] std::size_t degree() const { return support_.size() - 1; }
   [[nodiscard]] std::size_t cells(std::size_t axis) const { return lines_[axis].size() - 1; }
   [[nodiscard]] std::size_t nodes(std::size_t axis) const { return cells(axis) * degree() + 1; }

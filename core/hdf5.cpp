@@ -111,14 +111,15 @@ Object Object::add_group(const std::string& path) const {
 }
 
 Object Object::make_array(const std::string& path, const Shape& shape, std::int64_t type,
-                          bool checksummed) const {
-  const std::vector<hsize_t> extent(shape.begin(), shape.end());
+                          std::size_t checksummed_rows) const {
+  std::vector<hsize_t> extent(shape.begin(), shape.end());
   const int rank = static_cast<int>(extent.size());
   const Handle space = own(H5Screate_simple(rank, extent.data(), nullptr));
   const Handle links = own(H5Pcreate(H5P_LINK_CREATE));
   check(H5Pset_create_intermediate_group(*links, 1));
   const Handle layout = own(H5Pcreate(H5P_DATASET_CREATE));
-  if (checksummed && element_count(shape) > 0) {
+  if (checksummed_rows > 0 && element_count(shape) > 0) {
+    extent[0] = checksummed_rows;
     check(H5Pset_chunk(*layout, rank, extent.data()));
     check(H5Pset_fletcher32(*layout));
   }
@@ -126,12 +127,16 @@ Object Object::make_array(const std::string& path, const Shape& shape, std::int6
 }
 
 Object Object::add_array(const std::string& path, const Shape& shape, Type type) const {
-  return make_array(path, shape, stored_type(type), false);
+  return make_array(path, shape, stored_type(type), 0);
+}
+
+Object Object::add_sparse_array(const std::string& path, const Shape& shape, Type type) const {
+  return make_array(path, shape, stored_type(type), 1);
 }
 
 void Object::write(const std::string& path, std::span<const double> values, const Shape& shape,
                    Type type) const {
-  const Object array = make_array(path, shape, stored_type(type), true);
+  const Object array = make_array(path, shape, stored_type(type), shape.front());
   if (values.empty()) return;
   check(H5Dwrite(*array.id_, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
 }
@@ -155,7 +160,7 @@ void Object::write(const std::string& path, std::span<const std::string> texts) 
   std::string packed;
   for (const std::string& text : texts) packed.append(text).append(length - text.size(), '\0');
   const Handle type = text_type(length);
-  const Object array = make_array(path, {texts.size()}, *type, true);
+  const Object array = make_array(path, {texts.size()}, *type, texts.size());
   check(H5Dwrite(*array.id_, *type, H5S_ALL, H5S_ALL, H5P_DEFAULT, packed.data()));
 }
 
@@ -188,7 +193,7 @@ std::vector<double> Object::read(const std::string& path, std::size_t count) con
 }
 
 void Object::write_bytes(const std::string& path, std::string_view bytes) const {
-  const Object array = make_array(path, {bytes.size()}, H5T_STD_U8LE, true);
+  const Object array = make_array(path, {bytes.size()}, H5T_STD_U8LE, bytes.size());
   check(H5Dwrite(*array.id_, H5T_NATIVE_UCHAR, H5S_ALL, H5S_ALL, H5P_DEFAULT, bytes.data()));
 }
 

@@ -31,6 +31,11 @@ class Object {
   /// An array to be filled row by row.
   [[nodiscard]] Object add_array(const std::string& path, const Shape& shape, Type type) const;
 
+  /// Likewise, but each row has a checksum, and one that is never written takes no room and is
+  /// zero.
+  [[nodiscard]] Object add_sparse_array(const std::string& path, const Shape& shape,
+                                        Type type) const;
+
   /// Whole arrays. These carry a checksum, so damage is noticed on reading.
   void write(const std::string& path, std::span<const double> values, const Shape& shape,
              Type type = Type::float64) const;
@@ -68,7 +73,7 @@ class Object {
   [[nodiscard]] Handle own(std::int64_t id) const;
   void check(std::int64_t status) const;
   [[nodiscard]] Object make_array(const std::string& path, const Shape& shape, std::int64_t type,
-                                  bool checksummed) const;
+                                  std::size_t checksummed_rows) const;
   [[nodiscard]] Object whole_array(const std::string& path) const;
   [[nodiscard]] Handle text_type(std::size_t length) const;
   [[nodiscard]] std::pair<Handle, Handle> select_row(std::size_t row) const;

@@ -4,6 +4,7 @@
 #include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/error.h"
 #include "core/relaxation.h"
@@ -109,13 +110,47 @@ bool KrylovProjection::settled(const Trajectory& coarse, const Trajectory& fine,
   return true;
 }
 
+// The matrix is tridiagonal, and its pivots cannot vanish since its real part is the identity.
+std::vector<std::complex<double>> KrylovProjection::response(std::size_t size,
+                                                             double angular_frequency) const {
+  const std::complex<double> s(0, angular_frequency);
+  std::vector<std::complex<double>> ratios(size + 1);
+  for (std::size_t k = size; k-- > 0;) {
+    const std::complex<double> pivot =
+        1.0 + s * diagonal_[k] + (k + 1 < size ? s * norms_[k + 1] * ratios[k + 1] : 0);
+    ratios[k] = (k == 0 ? 1 : -s) * norms_[k] / pivot;
+  }
+  ratios.pop_back();
+  std::partial_sum(ratios.begin(), ratios.end(), ratios.begin(), std::multiplies<>());
+  return ratios;
+}
+
+std::size_t KrylovProjection::size_for(double angular_frequency, double tolerance) {
+  for (std::size_t size = 1; size < max_size; ++size) {
+    grow_to(size + 1);
+    if (states_.size() <= size) return states_.size();
+    if (angular_frequency * norms_[size] * std::abs(response(size, angular_frequency).back()) <=
+        tolerance * norms_[0])
+      return size + 1;
+  }
+  throw RunError(
+      "the current changes too fast against the device's diffusion time for {} basis vectors. "
+      "Smooth its sharpest edges.",
+      max_size);
+}
+
+Trajectory KrylovProjection::solve_with(std::size_t size, const Waveform& input,
+                                        std::span<const double> times, double time_scale) {
+  grow_to(size);
+  return integrate(std::min(size, states_.size()), input, times, time_scale);
+}
+
 Trajectory KrylovProjection::solve(const Waveform& input, std::span<const double> times,
                                    double time_scale, double tolerance) {
   Trajectory coarse;
   for (std::size_t size = first_size; size <= max_size;
        size += std::max<std::size_t>(3, size / 6)) {
-    grow_to(size);
-    Trajectory fine = integrate(std::min(size, states_.size()), input, times, time_scale);
+    Trajectory fine = solve_with(size, input, times, time_scale);
     if (fine.size < size || (coarse.size > 0 && settled(coarse, fine, time_scale, tolerance))) {
       return fine;
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <complex>
 #include <functional>
 #include <span>
 #include <vector>
@@ -44,6 +45,19 @@ class KrylovProjection {
   [[nodiscard]] Trajectory solve(const Waveform& input, std::span<const double> times,
                                  double time_scale, double tolerance);
 
+  /// The same in `size` vectors, or in as many as the system has.
+  [[nodiscard]] Trajectory solve_with(std::size_t size, const Waveform& input,
+                                      std::span<const double> times, double time_scale);
+  /// Enlarges the basis until the response at this angular frequency leaves a residual below
+  /// `tolerance` times the load, and returns the size that does it.
+  [[nodiscard]] std::size_t size_for(double angular_frequency, double tolerance);
+  /// The coordinates of the response to exp(j omega t), in `size` of the vectors that there are.
+  [[nodiscard]] std::vector<std::complex<double>> response(std::size_t size,
+                                                           double angular_frequency) const;
+
+  [[nodiscard]] std::span<const double> state(std::size_t vector) const { return states_[vector]; }
+  /// K times the state.
+  [[nodiscard]] std::span<const double> load(std::size_t vector) const { return loads_[vector]; }
   /// The fields of a basis vector. They stay in place while this object lives.
   [[nodiscard]] std::span<const double> fields(std::size_t vector) const { return fields_[vector]; }
 

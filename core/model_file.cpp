@@ -16,13 +16,13 @@ ModelFile::ModelFile(const std::filesystem::path& path)
       content(file.child("content")) {}
 
 void save_model(const std::filesystem::path& path, const std::string& name,
-                const std::string& method, const std::string& study, const Scope& scope,
+                const std::string& method, const StoredStudy& study, const Scope& scope,
                 const std::function<void(const hdf5::Object&)>& write_content) {
   std::filesystem::create_directories(path.parent_path());
   const auto file = hdf5::Object::create(path, format, format_version);
   file.set("name", name);
   file.set("method", method);
-  file.set("study", study);
+  study.save(file);
   scope.save(file.add_group("scope"));
   write_content(file.add_group("content"));
   file.flush();

@@ -7,6 +7,7 @@
 
 #include "core/hdf5.h"
 #include "core/scope.h"
+#include "core/stored_study.h"
 
 namespace fluxloop {
 
@@ -24,7 +25,7 @@ struct ModelFile {
 
 /// `write_content` fills the method's own group.
 void save_model(const std::filesystem::path& path, const std::string& name,
-                const std::string& method, const std::string& study, const Scope& scope,
+                const std::string& method, const StoredStudy& study, const Scope& scope,
                 const std::function<void(const hdf5::Object&)>& write_content);
 
 /// Registered by a method's module under the method's name.

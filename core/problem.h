@@ -40,6 +40,8 @@ class Problem {
   /// The shape of the source in time; null in a static problem.
   [[nodiscard]] virtual const Waveform* waveform() const = 0;
 
+  /// The current, in A, is this times the waveform.
+  [[nodiscard]] virtual double amplitude() const { return 1; }
   /// The fields that the solver gives besides B.
   [[nodiscard]] virtual std::vector<Quantity> further_quantities() const = 0;
   [[nodiscard]] virtual Totals totals() const = 0;

@@ -1,37 +1,32 @@
 #pragma once
 
 #include <any>
-#include <map>
 #include <string>
 #include <typeindex>
 #include <vector>
 
 namespace fluxloop {
 
-/// Everything that is registered with this type, by name.
-[[nodiscard]] std::map<std::string, std::any>& registry(std::type_index type);
+// Entries are kept by their type and name, and are never removed. These are thread-safe.
+void add_entry(const std::string& name, std::any entry);
+[[nodiscard]] const std::any* find_entry(std::type_index type, const std::string& name);
+[[nodiscard]] std::vector<std::string> entry_names(std::type_index type);
 
 /// The entry of this name, or null.
 template <typename Entry>
 [[nodiscard]] const Entry* find_registered(const std::string& name) {
-  const auto& entries = registry(typeid(Entry));
-  const auto found = entries.find(name);
-  return found == entries.end() ? nullptr : std::any_cast<Entry>(&found->second);
+  return std::any_cast<Entry>(find_entry(typeid(Entry), name));
 }
 
 template <typename Entry>
 [[nodiscard]] std::vector<std::string> registered_names() {
-  std::vector<std::string> names;
-  for (const auto& entry : registry(typeid(Entry))) names.push_back(entry.first);
-  return names;
+  return entry_names(typeid(Entry));
 }
 
-/// A constant of this type registers its entry when its library is loaded.
+/// A constant of this type registers its entry when its library is loaded. The first of a name
+/// stays.
 struct Registration {
-  template <typename Entry>
-  Registration(const std::string& name, Entry entry) {
-    registry(typeid(Entry))[name] = std::move(entry);
-  }
+  Registration(const std::string& name, std::any entry) { add_entry(name, std::move(entry)); }
 };
 
 }  // namespace fluxloop

@@ -96,10 +96,14 @@ void Scope::save(const hdf5::Object& group) const {
   }
 }
 
-std::optional<std::string> Scope::objection_to_settings(const Case& job) const {
+std::optional<std::string> Scope::objection_to_settings(
+    const Case& job, const std::function<bool(const std::string&)>& matters,
+    const std::function<bool(const Setting&)>& fixed) const {
   for (const Range& range : ranges_) {
+    if (!matters(range.key)) continue;
     const Setting* setting = job.find(range.key);
     if (setting == nullptr) return fmt::format("the study has no {}", range.key);
+    if (!fixed(*setting)) continue;
     if (setting->text != range.text) {
       return fmt::format("{} is {}, not {}", range.key, setting->text, range.text);
     }
@@ -113,7 +117,7 @@ std::optional<std::string> Scope::objection_to_settings(const Case& job) const {
                        with_unit(range.low, ""), high);
   }
   for (const Setting& setting : job.settings) {
-    if (!measured_ && shapes_fields(setting) &&
+    if (!measured_ && shapes_fields(setting) && matters(setting.key) &&
         std::ranges::count(ranges_, setting.key, &Range::key) == 0) {
       return fmt::format("the study also sets {}", setting.key);
     }
@@ -121,8 +125,19 @@ std::optional<std::string> Scope::objection_to_settings(const Case& job) const {
   return std::nullopt;
 }
 
-std::optional<std::string> Scope::objection(const Case& job, std::span<const Point> points) const {
-  if (auto reason = objection_to_settings(job)) return reason;
+std::optional<std::string> Scope::objection_to_device(const Case& job) const {
+  const std::vector<Setting> similar = job.problem->similarity_parameters(job.settings);
+  return objection_to_settings(
+      job, [](const std::string& key) { return !key.starts_with("excitation."); },
+      [&](const Setting& setting) {
+        return setting.role == Role::geometry &&
+               std::ranges::count(similar, setting.key, &Setting::key) > 0;
+      });
+}
+
+std::optional<std::string> Scope::objection(const Case& job) const {
+  const auto always = [](const auto& /*any*/) { return true; };
+  if (auto reason = objection_to_settings(job, always, always)) return reason;
   const auto times = job.problem->times();
   for (const double time : times) {
     const auto nearest = std::ranges::lower_bound(times_, time * (1 - rounding));
@@ -135,8 +150,13 @@ std::optional<std::string> Scope::objection(const Case& job, std::span<const Poi
   if (waveform_ && (waveform == nullptr || !waveform_->agrees_with(*waveform, times.back()))) {
     return "the waveform is another";
   }
+  return std::nullopt;
+}
+
+std::optional<std::string> Scope::objection(const Geometry& geometry,
+                                            std::span<const Point> points) const {
   for (const Point& point : points) {
-    if (!measured_ && !job.problem->geometry().is_sampled(point)) {
+    if (!measured_ && !geometry.is_sampled(point)) {
       return fmt::format("the point {} is nearer to the device than any that was sampled",
                          describe(point));
     }

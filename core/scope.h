@@ -24,10 +24,14 @@ class Scope {
   [[nodiscard]] bool is_measured() const { return measured_; }
   void save(const hdf5::Object& group) const;
 
-  /// Why B at these points of this case lies outside the scope; nothing if it lies within.
-  [[nodiscard]] std::optional<std::string> objection(const Case& job,
+  /// Why a case lies outside the scope; nothing if it lies within.
+  [[nodiscard]] std::optional<std::string> objection(const Case& job) const;
+  /// Likewise for some points.
+  [[nodiscard]] std::optional<std::string> objection(const Geometry& geometry,
                                                      std::span<const Point> points) const;
-
+  /// Why a case has another physics, mesh or set of materials, whatever its values and sources.
+  [[nodiscard]] std::optional<std::string> objection_to_device(const Case& job) const;
+  [[nodiscard]] std::string physics() const { return ranges_.empty() ? "" : ranges_.front().text; }
   [[nodiscard]] const Box& box() const { return box_; }
 
  private:
@@ -42,7 +46,10 @@ class Scope {
     double high = 0;
   };
 
-  [[nodiscard]] std::optional<std::string> objection_to_settings(const Case& job) const;
+  /// Keys that matter must be in both, and settings that are fixed must lie within their ranges.
+  [[nodiscard]] std::optional<std::string> objection_to_settings(
+      const Case& job, const std::function<bool(const std::string&)>& matters,
+      const std::function<bool(const Setting&)>& fixed) const;
 
   bool measured_ = false;
   std::vector<Range> ranges_;

@@ -184,17 +184,49 @@ void Section::add(const std::string& key, std::string& value, const Rule& rule) 
   if (!value.empty()) resolve(key, value);
 }
 
+std::filesystem::path Section::read_path(const std::string& key, const Node& node) const {
+  std::filesystem::path path = std::filesystem::path(node.folder) / node.text;
+  if (!files().exists(path)) {
+    fail(key, fmt::format("there is no file \"{}\". A path in a study starts from the study's "
+                          "folder, and one on the command line from the working directory.",
+                          path.string()));
+  }
+  return path;
+}
+
 void Section::add(const std::string& key, std::filesystem::path& value, const Rule& rule) {
   const Node* node = declare_scalar(key, rule, "");
   if (node == nullptr) return;
-  value = std::filesystem::path(node->folder) / node->text;
-  if (!files().exists(value)) {
-    fail(key, fmt::format("there is no file \"{}\". A path in a study starts from the study's "
-                          "folder, and one on the command line from the working directory.",
-                          value.string()));
-  }
+  value = read_path(key, *node);
   // A file counts by its content, so its path is not among the case's settings.
   resolved_.children.push_back(scalar(key, files().full_path(value)));
+}
+
+void Section::read_items(const std::string& key, const Rule& rule,
+                         const std::function<std::string(const Node&)>& read) {
+  const Node* node = declare(key, rule, "");
+  if (node == nullptr) return;
+  if (rule.required && node->kind == Node::Kind::list && node->children.empty())
+    fail(key, "the list is empty. Add to it.");
+  Node list{.kind = Node::Kind::list, .key = key};
+  for (const Node& item :
+       node->kind == Node::Kind::list ? std::span(node->children) : std::span(node, 1)) {
+    if (item.kind != Node::Kind::scalar)
+      fail(key, "give a list of single values, in square brackets.");
+    list.children.push_back(scalar("", read(item)));
+  }
+  resolved_.children.push_back(std::move(list));
+}
+
+void Section::add(const std::string& key, std::vector<std::string>& values, const Rule& rule) {
+  read_items(key, rule, [&](const Node& item) { return values.emplace_back(item.text); });
+}
+
+void Section::add(const std::string& key, std::vector<std::filesystem::path>& values,
+                  const Rule& rule) {
+  read_items(key, rule, [&](const Node& item) {
+    return values.emplace_back(files().full_path(read_path(key, item))).string();
+  });
 }
 
 void Section::read_list(const std::string& key, const Node* node, std::vector<double>& values,

@@ -57,6 +57,7 @@ struct Reading {
   std::map<std::string, const Node*> overrides;  ///< A case's values, by dotted key.
   std::vector<Setting> settings;
   std::vector<ManualRow>* manual = nullptr;
+  std::optional<double> loop_rise_time;  ///< If the study's loop decides the current.
 };
 
 /// A map in a study. Declaring a setting reads it, checks it, resolves it and documents it.
@@ -73,6 +74,9 @@ class Section {
   void add(const std::string& key, bool& value, const Rule& rule);
   void add(const std::string& key, std::string& value, const Rule& rule);
   void add(const std::string& key, std::filesystem::path& value, const Rule& rule);
+  /// A list of texts or of paths, of any length; one alone needs no brackets.
+  void add(const std::string& key, std::vector<std::string>& values, const Rule& rule);
+  void add(const std::string& key, std::vector<std::filesystem::path>& values, const Rule& rule);
   /// A list of a fixed length, whose items have the keys KEY.0, KEY.1 and so on.
   void add(const std::string& key, Vector3& value, const Rule& rule);
   /// A list of `length` numbers that may be left out.
@@ -100,6 +104,7 @@ class Section {
   [[nodiscard]] std::vector<std::string> keys() const;
   [[nodiscard]] InputFiles& files() const { return *reading_->files; }
 
+  [[nodiscard]] std::optional<double> loop_rise_time() const { return reading_->loop_rise_time; }
   /// "file:line: dotted.key" for a dotted key below this section; for the section if it is empty.
   [[nodiscard]] std::string where(const std::string& key) const;
   [[noreturn]] void fail(const std::string& key, std::string_view message) const;
@@ -114,6 +119,10 @@ class Section {
   double read_number(const std::string& key, const Node* node, double fallback, const Rule& rule);
   void read_list(const std::string& key, const Node* node, std::vector<double>& values,
                  const Rule& rule);
+  [[nodiscard]] std::filesystem::path read_path(const std::string& key, const Node& node) const;
+  /// Resolves the list's items to what `read` makes of each.
+  void read_items(const std::string& key, const Rule& rule,
+                  const std::function<std::string(const Node&)>& read);
   void resolve(const std::string& key, const std::string& text);
 
   const Node* node_;

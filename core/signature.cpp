@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/error.h"
+#include "core/flux_columns.h"
 #include "core/probes.h"
 #include "core/text.h"
 
@@ -12,12 +13,6 @@ namespace {
 
 constexpr std::array<const char*, 3> axes{"x", "y", "z"};
 constexpr std::size_t max_probes = 100'000;
-
-/// As spreadsheets and scripts write a value that is not there.
-bool is_missing(std::string_view cell) {
-  return std::ranges::any_of(std::array{"", "nan", "na", "n/a", "#n/a", "-"},
-                             [&](const char* word) { return equal_ignoring_case(cell, word); });
-}
 
 }  // namespace
 
@@ -105,26 +100,15 @@ double Measurement::error_of(std::span<const double> other) const {
 Measurement read_measurement(const std::string& source, std::string_view text) {
   TableReader table(source, text);
   const PositionColumns positions(table);
-  std::array<std::optional<std::pair<std::size_t, UnitSize>>, 3> columns;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    const std::array names{fmt::format("B{}", axes[axis]), fmt::format("B_{}", axes[axis])};
-    const bool last_chance = axis == 2 && !columns[0] && !columns[1];
-    if (last_chance || !table.columns_named(names).empty())
-      columns[axis] = table.require(names, "T", names[0] + "_nT");
-  }
+  const FluxColumns columns(table, "nT");
   Measurement measurement{source};
   while (table.next_row()) {
-    Vector3 flux{NAN, NAN, NAN};
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      const auto& column = columns[axis];
-      if (column && !is_missing(table.text(column->first)))
-        flux[axis] = column->second.to_si(table.required_number(column->first));
-    }
-    if (std::ranges::all_of(flux, [](double value) { return std::isnan(value); })) continue;
+    const auto flux = columns.read(table);
+    if (!flux) continue;
     if (measurement.points.size() == max_probes)
       table.fail(fmt::format("there are more probes than the limit of {}.", max_probes));
     measurement.points.push_back(positions.read(table));
-    measurement.flux.insert(measurement.flux.end(), flux.begin(), flux.end());
+    measurement.flux.insert(measurement.flux.end(), flux->begin(), flux->end());
   }
   return measurement;
 }

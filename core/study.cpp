@@ -4,8 +4,10 @@
 #include <array>
 #include <cctype>
 #include <cmath>
+#include <deque>
 
 #include "core/error.h"
+#include "core/installation.h"
 #include "core/registry.h"
 #include "core/text.h"
 
@@ -13,7 +15,8 @@ namespace fluxloop {
 namespace {
 
 /// The keys that `Study::read_job` reads. They are the same for every case.
-constexpr std::array job_keys{"sweep", "dataset", "surrogates", "tolerance", "output"};
+constexpr std::array job_keys{"plugins",    "loop",      "sweep", "dataset",
+                              "surrogates", "tolerance", "output"};
 
 constexpr std::size_t max_probe_rows = 20'000'000;
 
@@ -23,7 +26,9 @@ Node load_with(const std::filesystem::path& path, std::span<const std::string> o
   return document;
 }
 
-Case read_case(Section& top, const Reading& reading) {
+Case read_case(Section& top, Reading& reading, const Loop* loop) {
+  reading.settings.clear();
+  reading.loop_rise_time = loop != nullptr ? loop->rise_time() : std::nullopt;
   Case result;
   top.set_role(Role::geometry);
   top.add(
@@ -34,17 +39,14 @@ Case read_case(Section& top, const Reading& reading) {
   result.probes = read_probes(top, result.problem->geometry().dimension());
   result.settings = reading.settings;
 
-  const Box domain = result.problem->geometry().domain();
   const Probes& probes = *result.probes;
-  for (std::size_t i = 0; i < probes.points.size(); ++i) {
-    if (const auto objection = result.problem->geometry().objection(probes.points[i])) {
+  for (std::size_t i = 0; i < probes.points.size() && (loop == nullptr || !loop->moves_probes());
+       ++i) {
+    if (const auto fault = why_unusable(result.problem->geometry(), probes.points[i])) {
       top.fail("probes." + probes.names[i],
-               fmt::format("{} {}. Move the probe.", describe(probes.points[i]), *objection));
+               fmt::format("{} {}. Move the probe; a bare number is in m.",
+                           describe(probes.points[i]), *fault));
     }
-    if (domain.contains(probes.points[i])) continue;
-    top.fail("probes." + probes.names[i],
-             fmt::format("{} lies outside the domain, {}. Move the probe; a bare number is in m.",
-                         describe(probes.points[i]), describe(domain)));
   }
   if (probes.points.size() * result.problem->times().size() > max_probe_rows) {
     top.fail("probes", fmt::format("probes times output times exceed the limit of {} rows. Ask for "
@@ -52,6 +54,32 @@ Case read_case(Section& top, const Reading& reading) {
                                    max_probe_rows));
   }
   return result;
+}
+
+void load_plugins(Section& top) {
+  std::vector<std::filesystem::path> plugins;
+  top.add("plugins", plugins,
+          {.doc = "Shared libraries of your own, which add models or loops. Reading the study runs "
+                  "their code."});
+  for (const auto& plugin : plugins) {
+    if (const auto fault = load_library(plugin))
+      top.fail("plugins", fmt::format("{}. Build it against this fluxloop.", *fault));
+  }
+}
+
+std::shared_ptr<const Loop> read_loop(Section& top) {
+  std::shared_ptr<const Loop> loop;
+  top.skip("loop");
+  if (top.peek("loop") == nullptr) return loop;
+  top.section("loop", Role::none, [&](Section& section) {
+    std::string kind;
+    section.add("kind", kind,
+                {.required = true,
+                 .choices = registered_names<LoopKind>(),
+                 .doc = "What `simulate` runs."});
+    loop = find_registered<LoopKind>(kind)->read(section);
+  });
+  return loop;
 }
 
 void read_dataset(Section& section, std::size_t dimension, DatasetSettings& dataset) {
@@ -137,8 +165,11 @@ Study::Study(Node document, InputFiles files, std::vector<ManualRow>* manual)
       to_yaml(Section::read(document_, reading, [&](Section& top) { read_job(top, reading); }));
 }
 
-void Study::read_job(Section& top, const Reading& reading) {
-  base_ = read_case(top, reading);
+void Study::read_job(Section& top, Reading& reading) {
+  load_plugins(top);
+  loop_ = read_loop(top);
+  base_ = read_case(top, reading, loop());
+  if (loop_) loop_->check(top, base_);
   top.section("sweep", Role::none,
               [&](Section& sweep) { design_ = Design(sweep, base_.settings); });
   top.section("dataset", Role::none, [&](Section& section) {
@@ -164,18 +195,33 @@ void Study::read_job(Section& top, const Reading& reading) {
   });
 }
 
-Case Study::make_case(std::size_t index) const {
-  Reading reading{.files = &files_, .overrides = design_.overrides(index)};
+Case Study::case_with(std::map<std::string, const Node*> overrides) const {
+  Reading reading{.files = &files_, .overrides = std::move(overrides)};
   Case result;
+  Section::read(document_, reading, [&](Section& top) {
+    result = read_case(top, reading, loop());
+    for (const char* key : job_keys) top.skip(key);
+  });
+  return result;
+}
+
+Case Study::make_case(std::size_t index) const {
   try {
-    Section::read(document_, reading, [&](Section& top) {
-      result = read_case(top, reading);
-      for (const char* key : job_keys) top.skip(key);
-    });
+    return case_with(design_.overrides(index));
   } catch (const InputError& error) {
     throw InputError("{} This is in {} of the sweep.", error.what(), describe_case(index));
   }
-  return result;
+}
+
+Case Study::vary(const std::map<std::string, double>& values) const {
+  std::deque<Node> nodes;
+  std::map<std::string, const Node*> overrides;
+  for (const auto& [key, value] : values) {
+    std::ignore = base_.number(key);
+    overrides[key] = &nodes.emplace_back(
+        Node{.kind = Node::Kind::scalar, .text = fmt::format("{}", value), .place = source()});
+  }
+  return case_with(std::move(overrides));
 }
 
 std::string Study::describe_case(std::size_t index) const {
@@ -183,6 +229,17 @@ std::string Study::describe_case(std::size_t index) const {
   for (const auto& [key, node] : design_.overrides(index))
     values.push_back(key + " = " + node->text);
   return values.empty() ? "the base case" : fmt::format("case {} ({})", index, join(values));
+}
+
+std::optional<std::string> Study::objection_to_training() const {
+  for (const SurrogateSettings& surrogate : surrogates_) {
+    const auto& objection = find_registered<SurrogateMethod>(surrogate.method)->objection;
+    if (const auto reason = objection ? objection(*this) : std::nullopt) {
+      return fmt::format("{0}: surrogates.{1}: {2}. Remove it, as with --set surrogates.{1}=null.",
+                         source(), surrogate.name, *reason);
+    }
+  }
+  return std::nullopt;
 }
 
 const Survey& Study::survey() const {

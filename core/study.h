@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/design.h"
+#include "core/loop.h"
 #include "core/problem.h"
 
 namespace fluxloop {
@@ -34,6 +35,8 @@ struct Case {
 struct SurrogateMethod {
   /// Refuses what cannot work in the study, of which the base case and the design have been read.
   std::function<std::any(Section&, const Study&)> read;
+  /// Why it cannot be trained on the study's sweep, if it cannot. This may be empty.
+  std::function<std::optional<std::string>(const Study&)> objection;
 };
 
 struct SurrogateSettings {
@@ -70,6 +73,8 @@ struct Survey {
 /// A study file, read and checked. Every fault in it is an InputError.
 class Study {
  public:
+  static constexpr double default_tolerance = 0.02;
+
   /// `overrides` are "dotted.key=VALUE".
   explicit Study(const std::filesystem::path& path, std::span<const std::string> overrides = {});
   /// If `manual` is given, it gets a row for each setting that the document brings into play.
@@ -78,6 +83,8 @@ class Study {
   [[nodiscard]] const Case& base() const { return base_; }
   [[nodiscard]] const Design& design() const { return design_; }
   [[nodiscard]] Case make_case(std::size_t index) const;
+  /// The base case with other values, in SI, for some of its numbers.
+  [[nodiscard]] Case vary(const std::map<std::string, double>& values) const;
   /// "case 3 (excitation.scale = 2)", for messages.
   [[nodiscard]] std::string describe_case(std::size_t index) const;
   /// Checks every case on first use.
@@ -86,6 +93,10 @@ class Study {
   [[nodiscard]] const DatasetSettings& dataset() const { return dataset_; }
   [[nodiscard]] const OutputSettings& output() const { return output_; }
   [[nodiscard]] const std::vector<SurrogateSettings>& surrogates() const { return surrogates_; }
+  /// Why one of the surrogates cannot be trained on the sweep, if one cannot.
+  [[nodiscard]] std::optional<std::string> objection_to_training() const;
+  /// Null if there is none.
+  [[nodiscard]] const Loop* loop() const { return loop_.get(); }
   [[nodiscard]] double tolerance() const { return tolerance_; }
 
   [[nodiscard]] const InputFiles& files() const { return files_; }
@@ -94,7 +105,8 @@ class Study {
   [[nodiscard]] const std::string& resolved() const { return resolved_; }
 
  private:
-  void read_job(Section& top, const Reading& reading);
+  void read_job(Section& top, Reading& reading);
+  [[nodiscard]] Case case_with(std::map<std::string, const Node*> overrides) const;
   [[nodiscard]] Survey make_survey() const;
 
   Node document_;
@@ -104,14 +116,16 @@ class Study {
   DatasetSettings dataset_;
   OutputSettings output_;
   std::vector<SurrogateSettings> surrogates_;
-  double tolerance_ = 0.02;
+  double tolerance_ = default_tolerance;
+  std::shared_ptr<const Loop> loop_;
   std::string resolved_;
   mutable std::optional<Survey> survey_;
 };
 
 /// Registered by a solver's module under its physics' name.
 struct SolverFactory {
-  std::function<std::unique_ptr<FieldModel>(const Study&)> make;
+  /// Its meshes resolve the finest scale, in m.
+  std::function<std::unique_ptr<FieldModel>(double finest_scale)> make;
 };
 
 }  // namespace fluxloop

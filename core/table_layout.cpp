@@ -50,9 +50,10 @@ std::string_view without_brackets(std::string_view text) {
 }
 
 bool is_unit(std::string_view text) {
-  return std::ranges::any_of(std::array{"m", "s", "A", "V", "T", "Hz"}, [&](const char* si_unit) {
-    return unit_size(text, si_unit) || depends_on_case(text, si_unit);
-  });
+  return std::ranges::any_of(std::array{"m", "s", "A", "V", "T", "Hz", "rad"},
+                             [&](const char* si_unit) {
+                               return unit_size(text, si_unit) || depends_on_case(text, si_unit);
+                             });
 }
 
 bool is_blank(std::string_view cell) {

@@ -18,6 +18,9 @@ struct Snapshots {
   std::vector<double> impulse;    ///< What `Solution::impulse` gives.
 };
 
+/// Drops the sites at which a model's B has no value, as close to a device, from both.
+void drop_unanswered(Snapshots& snapshots, std::vector<double>& flux);
+
 /// The relative L2 error of what is learned, as training goes on.
 struct LearningCurve {
   std::vector<double> steps;
@@ -44,12 +47,17 @@ class Trainer {
   virtual void save(const hdf5::Object& group) const = 0;
 };
 
+struct TrainingRequest {
+  const Study* study = nullptr;  ///< It outlives the trainer.
+  const SurrogateSettings* surrogate = nullptr;
+  std::vector<bool> held_out;  ///< By case.
+  /// For a method that needs the equations as well as the snapshots.
+  std::function<std::unique_ptr<FieldModel>()> make_solver;
+};
+
 /// Registered by a method's training module under the method's name.
 struct TrainerFactory {
-  /// The study outlives the trainer. `held_out` is by case.
-  std::function<std::unique_ptr<Trainer>(const Study&, const SurrogateSettings&,
-                                         const std::vector<bool>& held_out)>
-      make;
+  std::function<std::unique_ptr<Trainer>(const TrainingRequest&)> make;
 };
 
 }  // namespace fluxloop

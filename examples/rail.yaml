@@ -28,4 +28,5 @@ sweep:
     materials.armature.conductivity: [2.4e7, 2.04e7, 1.68e7, 1.32e7]
 surrogates:                  # name: settings; the method defaults to the name
   mlp: {}
+  reduced: {}
 tolerance: 0.02              # a surrogate that expects a larger relative error hands over to the solver

@@ -2,11 +2,19 @@
 
 #include <petscksp.h>
 
+#include <mutex>
+
 #include "core/error.h"
 #include "parallel/mpi_session.h"
 
 namespace fluxloop {
 namespace {
+
+/// PETSc is not thread-safe, and a program may hold solvers in several threads.
+std::recursive_mutex& petsc_mutex() {
+  static std::recursive_mutex mutex;
+  return mutex;
+}
 
 void check(PetscErrorCode code) {
   if (code == 0) return;
@@ -42,6 +50,7 @@ struct SparseCholesky::Objects {
   Objects(const Objects&) = delete;
   Objects& operator=(const Objects&) = delete;
   ~Objects() {
+    const std::scoped_lock lock(petsc_mutex());
     KSPDestroy(&solver);
     MatDestroy(&matrix);
     VecDestroy(&load);
@@ -51,6 +60,7 @@ struct SparseCholesky::Objects {
 
 SparseCholesky::SparseCholesky(std::size_t size, std::span<const CellBlock> blocks)
     : petsc_(std::make_unique<Objects>()) {
+  const std::scoped_lock lock(petsc_mutex());
   start_petsc();
   std::vector<PetscInt> rows;
   std::vector<PetscInt> columns;
@@ -100,6 +110,7 @@ void SparseCholesky::factorise(std::span<const double> cell_factors) {
   for (std::size_t cell = 0; cell < cell_sizes_.size(); ++cell) {
     for (std::size_t i = 0; i < cell_sizes_[cell]; ++i) *next++ *= cell_factors[cell];
   }
+  const std::scoped_lock lock(petsc_mutex());
   check(MatSetValuesCOO(petsc_->matrix, values.data(), INSERT_VALUES));
   check(KSPSetOperators(petsc_->solver, petsc_->matrix, petsc_->matrix));
   check(KSPSetUp(petsc_->solver));
@@ -107,6 +118,7 @@ void SparseCholesky::factorise(std::span<const double> cell_factors) {
 
 std::vector<double> SparseCholesky::solve(std::span<const double> load) const {
   std::vector<double> solution(load.size());
+  const std::scoped_lock lock(petsc_mutex());
   check(VecPlaceArray(petsc_->load, load.data()));
   check(VecPlaceArray(petsc_->solution, solution.data()));
   const PetscErrorCode code = KSPSolve(petsc_->solver, petsc_->load, petsc_->solution);

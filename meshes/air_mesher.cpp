@@ -2,6 +2,8 @@
 
 #include <gmsh.h>
 
+#include <mutex>
+
 #include <limits>
 #include <map>
 #include <numeric>
@@ -161,6 +163,9 @@ std::vector<std::size_t> fill_ball(std::vector<Point>& points, std::vector<std::
 }  // namespace
 
 Mesh with_air(const Mesh& plating, double refinement) {
+  // Gmsh has one model for the whole program.
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
   Plating joined(plating);
   Mesh& mesh = joined.mesh;
   // Gmsh's tolerances suit a copy of unit size.

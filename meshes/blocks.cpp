@@ -63,6 +63,14 @@ int BlockGeometry::region_at(const Point& point) const {
   return 0;
 }
 
+double BlockGeometry::volume(int region) const {
+  double sum = 0;
+  for (const auto& [box, own] : layout_.blocks)
+    sum += own == region ? box.size(0) * box.size(1) * box.size(2) : 0;
+  return sum * layout_.copies(Mirror::flux_normal) * layout_.copies(Mirror::flux_parallel) /
+         layout_.depth();
+}
+
 // Each block is as likely as any other, which favours the small ones and the joints between them.
 Point BlockGeometry::draw_near_material(Random& random, double spread) const {
   const Box& box = layout_.blocks[random.below(layout_.blocks.size())].box;

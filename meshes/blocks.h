@@ -28,6 +28,11 @@ struct BlockLayout {
   /// terminal at z = 0 to the far face. Its fields do not change along z, so that is exact.
   bool planar = false;
 
+  /// The copies of the meshed part that the mirrors of one kind make. Those of flux-normal mirrors
+  /// carry the current side by side, and those of flux-parallel ones in turn.
+  [[nodiscard]] double copies(Mirror kind) const {
+    return std::exp2(std::ranges::count(mirrors, kind));
+  }
   /// The length along z that the totals of a cross-section are divided by, in m; otherwise 1.
   [[nodiscard]] double depth() const { return planar ? air.size(2) : 1; }
 };
@@ -46,6 +51,7 @@ class BlockGeometry final : public Geometry {
   [[nodiscard]] Mirrors mirrors() const override { return layout_.mirrors; }
   [[nodiscard]] std::vector<std::string> regions() const override { return layout_.regions; }
   [[nodiscard]] int region_at(const Point& point) const override;
+  [[nodiscard]] double volume(int region) const override;
   [[nodiscard]] Point draw_near_material(Random& random, double spread) const override;
   [[nodiscard]] double edge_distance(const Point& point) const override;
   void add_features(const Point& folded, double length,

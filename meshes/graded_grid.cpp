@@ -54,14 +54,19 @@ void extend(std::vector<double>& lines, double high, std::optional<Grading> from
 
 }  // namespace
 
-GridLines graded_grid(const BlockGeometry& geometry, double skin_depth, double refinement) {
-  const BlockLayout& layout = geometry.layout();
-  double first = first_cell_in_skin_depths * skin_depth;
+double resolved_depth(const BlockLayout& layout, double skin_depth) {
   for (const auto& block : layout.blocks) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
-      first = std::min(first, first_cell_in_thicknesses * block.box.size(axis));
+      skin_depth = std::min(
+          skin_depth, first_cell_in_thicknesses / first_cell_in_skin_depths * block.box.size(axis));
     }
   }
+  return skin_depth;
+}
+
+GridLines graded_grid(const BlockGeometry& geometry, double skin_depth, double refinement) {
+  const BlockLayout& layout = geometry.layout();
+  const double first = first_cell_in_skin_depths * resolved_depth(layout, skin_depth);
   GridLines lines;
   for (std::size_t axis = 0; axis < 3; ++axis) {
     std::vector<double> faces = geometry.faces(axis);

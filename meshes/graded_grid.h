@@ -5,6 +5,9 @@
 
 namespace fluxloop {
 
+/// The skin depth that such a grid resolves, which the thinnest block may make smaller.
+[[nodiscard]] double resolved_depth(const BlockLayout& layout, double skin_depth);
+
 /// A grid on the positive side of the mirrors whose lines hold every face of the blocks. Its cells
 /// are smallest at those faces, where they resolve `skin_depth` and the thinnest block, and grow
 /// with the distance from them. `refinement` divides every cell's size.

@@ -22,6 +22,7 @@ class SteelMesh {
   [[nodiscard]] bool needs_air() const { return needs_air_; }
   [[nodiscard]] const std::vector<std::string>& regions() const { return regions_; }
   [[nodiscard]] int region_of(const Part& part) const;
+  [[nodiscard]] bool is_steel(int region) const { return steel_[region]; }
   [[nodiscard]] bool is_steel(const Part& part) const { return steel_[region_of(part)]; }
   /// Around the steel.
   [[nodiscard]] const Box& bounds() const { return bounds_; }

@@ -7,6 +7,7 @@
 
 #include "core/error.h"
 #include "core/scope.h"
+#include "core/stored_study.h"
 #include "core/text.h"
 #include "parameter_sweeps/hold_out.h"
 #include "parameter_sweeps/journal.h"
@@ -33,17 +34,9 @@ void write_integers(const hdf5::Object& file, const std::string& path, const Ran
 }
 
 void write_description(const hdf5::Object& file, const Study& study, const Recorder& recorder) {
-  file.set("study", study.resolved());
+  StoredStudy(study).save(file);
   file.set("origin", "computed by finite elements");
   Scope(study).save(file.add_group("scope"));
-  const hdf5::Object inputs = file.add_group("inputs");
-  std::vector<std::string> paths;
-  for (const auto& [path, text] : study.files().contents()) {
-    inputs.write_bytes(std::to_string(paths.size()), text);
-    paths.push_back(path);
-  }
-  inputs.write("path", paths);
-
   const hdf5::Object group = file.add_group("parameters");
   const auto& parameters = study.design().parameters();
   for (std::size_t i = 0; i < parameters.size(); ++i) {
@@ -132,11 +125,8 @@ Dataset::Dataset(const std::filesystem::path& path)
 }
 
 Study Dataset::study_for(const Study& asked) const {
-  InputFiles::Contents contents;
-  for (const std::string& path : file_.read_texts("inputs/path")) {
-    contents.emplace(path, file_.read_bytes(fmt::format("inputs/{}", contents.size())));
-  }
-  Node document = parse_document(file_.text("study"), source_, {});
+  StoredStudy kept(file_);
+  Node document = kept.document(source_);
   const Node wishes = parse_document(asked.resolved(), asked.source(), {});
   for (Node& child : document.children) {
     if (child.key == "surrogates" || child.key == "tolerance") child = *wishes.find(child.key);
@@ -147,7 +137,7 @@ Study Dataset::study_for(const Study& asked) const {
   for (std::size_t axis = 0; axis < 3 && box.size(axis) > 0; ++axis)
     bounds.insert(bounds.end(), {box.low[axis], box.high[axis]});
   apply_override(document, fmt::format("dataset.box=[{}]", fmt::join(bounds, ", ")));
-  Study stored(std::move(document), InputFiles(std::move(contents)));
+  Study stored(std::move(document), InputFiles(std::move(kept.files)));
   if (stored.design().size() != held_out_.size()) file_.fail();
   if (const auto reason = difference(stored, asked)) {
     throw InputError(

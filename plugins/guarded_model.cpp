@@ -1,48 +1,164 @@
 #include "plugins/guarded_model.h"
 
+#include <cmath>
+
 #include "core/error.h"
+#include "core/progress.h"
+#include "plugins/guarded_stepper.h"
 #include "plugins/modules.h"
 
 namespace fluxloop {
+namespace {
 
-GuardedModel::GuardedModel(const Study& study, const ModelFile& model)
-    : study_(&study), name_(model.name), scope_(model.scope), surrogate_(make_surrogate(model)) {}
+constexpr std::size_t most_reasons = 20;
+/// A lesson brings an estimate down to about this, so a smaller one is not worth another.
+constexpr double least_teachable = 3e-4;
+/// A case gets a mesh of its own if its finest scale is below this share of the study's.
+constexpr double scale_slack = 0.8;
+
+/// Without probes the answer is the field in the region, for which some of its points stand.
+std::vector<Point> stand_ins(const Geometry& geometry, const Box& box) {
+  std::vector<Point> points;
+  Random random(0, 0);
+  for (int i = 0; i < 200; ++i) {
+    if (const Point point = random.in(box); geometry.is_sampled(point)) points.push_back(point);
+  }
+  return points;
+}
+
+}  // namespace
+
+GuardedModel::GuardedModel(const Study& study, ModelFile file)
+    : study_(&study),
+      file_(std::move(file)),
+      surrogate_(make_surrogate(file_)),
+      reduced_(std::dynamic_pointer_cast<ReducedModel>(surrogate_)) {}
+
+std::optional<std::string> GuardedModel::objection_to(const Case& job) const {
+  if (const auto reason =
+          reduced_ ? file_.scope.objection_to_device(job) : file_.scope.objection(job)) {
+    return fmt::format("{} was not trained for this case: {}", name(), *reason);
+  }
+  if (!reduced_ && study_->output().probe_fields)
+    return fmt::format("{} gives B alone, and output.probe_fields asks for more", name());
+  return std::nullopt;
+}
+
+std::optional<std::vector<double>> GuardedModel::consult(const Case& job) {
+  if (attempt_.problem != job.problem) attempt_ = {job.problem, objection_to(job)};
+  can_learn_ = false;
+  const auto refuse = [&](std::string reason) {
+    verdict_ = {.hand_over = std::move(reason)};
+    return std::nullopt;
+  };
+  if (attempt_.objection) return refuse(*attempt_.objection);
+  const Geometry& geometry = job.problem->geometry();
+  const std::vector<Point>& probes = job.probes->points;
+  if (const auto reason = reduced_ ? std::nullopt : file_.scope.objection(geometry, probes)) {
+    return refuse(fmt::format("{} was not trained for this case: {}", name(), *reason));
+  }
+
+  if (!attempt_.solution) attempt_.solution = surrogate_->solve(job);
+  const Box box = file_.scope.is_measured() ? geometry.surroundings() : file_.scope.box();
+  const std::size_t frames = job.problem->times().size();
+  const std::vector<Site> sites =
+      probes.empty() ? sites_at(stand_ins(geometry, box), 0, frames) : sites_at(probes, 0, frames);
+  std::vector<double> flux = attempt_.solution->flux_density(sites);
+  const double estimate = attempt_.solution->error_estimate(sites, flux).value_or(INFINITY);
+  if (estimate <= study_->tolerance()) {
+    verdict_ = {name(), estimate, "", box, file_.scope.is_measured()};
+    ++tally_.answers;
+    tally_.worst_estimate = std::max(tally_.worst_estimate, estimate);
+    flux.resize(3 * probes.size() * frames);
+    return flux;
+  }
+  const std::optional<std::string> obstacle =
+      reduced_ ? reduced_->obstacle(job, sites, flux, study_->tolerance()) : std::nullopt;
+  can_learn_ = reduced_ && !obstacle && !(estimate < least_teachable);
+  const std::string reason =
+      std::isfinite(estimate)
+          ? fmt::format("{} expects an error of {:.2g}, above the tolerance of {:g}", name(),
+                        estimate, study_->tolerance())
+          : fmt::format("{} was tested on nothing like this case, and cannot tell its error",
+                        name());
+  return refuse(obstacle ? fmt::format("{}: {}", reason, *obstacle) : reason);
+}
+
+void GuardedModel::note_hand_over(const std::string& reason) {
+  verdict_ = {.hand_over = reason};
+  if (!solver_allowed_)
+    throw RunError("{}. The solver would answer, but it is turned off.", reason);
+  ++tally_.hand_overs;
+  if (tally_.reasons.size() < most_reasons) tally_.reasons.push_back(reason);
+}
+
+FieldModel& GuardedModel::solver_for(const Case& job, double finest_scale) {
+  // Each holds a mesh, so only the one that teaches is kept beside it.
+  std::erase_if(solvers_, [&](const auto& entry) {
+    return entry.first != finest_scale && entry.first != (reduced_ ? reduced_->finest_scale() : -1);
+  });
+  std::unique_ptr<FieldModel>& solver = solvers_[finest_scale];
+  try {
+    if (!solver) solver = make_solver(study_->source(), job, finest_scale);
+  } catch (const RunError& error) {
+    throw RunError("{}. The solver would answer, but {}", verdict_.hand_over, error.what());
+  }
+  return *solver;
+}
+
+FieldModel& GuardedModel::hand_over(const Case& job, const std::string& reason) {
+  note_hand_over(reason);
+  const double own = job.problem->finest_scale();
+  const double common = study_->survey().finest_scale;
+  return solver_for(job, own < scale_slack * common ? own : common);
+}
+
+Projector& GuardedModel::teacher(const Case& job) {
+  return dynamic_cast<Projector&>(solver_for(job, reduced_->finest_scale()));
+}
+
+void GuardedModel::learn(const ReducedModel& pupil, const Case& job, const ProjectedStepper* from) {
+  surrogate_ = reduced_ = teacher(job).teach(&pupil, job, from);
+  attempt_ = {};
+  ++tally_.lessons;
+}
+
+std::unique_ptr<Solution> GuardedModel::solve_instead(const Case& job) {
+  const Stopwatch watch;
+  auto solution = hand_over(job, std::string(verdict_.hand_over)).solve(job);
+  if (can_learn_) learn(*reduced_, job, nullptr);
+  tally_.solver_seconds += watch.seconds();
+  return solution;
+}
 
 std::unique_ptr<Solution> GuardedModel::solve(const Case& job) {
-  std::string reason;
-  if (const auto objection = scope_.objection(job, job.probes->points)) {
-    reason = fmt::format("{} was not trained for this case: {}", name_, *objection);
-  } else if (study_->output().probe_fields) {
-    reason = fmt::format("{} gives B alone, and output.probe_fields asks for more", name_);
-  } else {
-    auto solution = surrogate_->solve(job);
-    const Box box = scope_.is_measured() ? job.problem->geometry().surroundings() : scope_.box();
-    // Without probes the answer is the field in the region, for which some of its points stand.
-    std::vector<Point> points = job.probes->points;
-    Random random(0, 0);
-    for (int i = 0; i < 200 && job.probes->points.empty(); ++i) {
-      const Point point = random.in(box);
-      if (job.problem->geometry().is_sampled(point)) points.push_back(point);
-    }
-    const auto estimate =
-        solution->error_estimate(sites_at(points, 0, job.problem->times().size()));
-    if (estimate && *estimate <= study_->tolerance()) {
-      verdict_ = {name_, estimate, "", box, scope_.is_measured()};
-      return solution;
-    }
-    reason = estimate && std::isfinite(*estimate)
-                 ? fmt::format("{} expects an error of {:.2g}, above the tolerance of {:g}", name_,
-                               *estimate, study_->tolerance())
-                 : fmt::format("{} was tested on nothing like this case, and cannot tell its error",
-                               name_);
-  }
-  try {
-    if (!solver_) solver_ = make_solver(*study_);
-  } catch (const RunError& error) {
-    throw RunError("{}. The solver would answer, but {}", reason, error.what());
-  }
-  verdict_ = {.hand_over = reason};
-  return solver_->solve(job);
+  return consult(job) ? std::move(attempt_.solution) : solve_instead(job);
+}
+
+std::vector<double> GuardedModel::flux_at_probes(const Case& job) {
+  if (auto flux = consult(job)) return std::move(*flux);
+  return solve_instead(job)->flux_density(
+      sites_at(job.probes->points, 0, job.problem->times().size()));
+}
+
+std::unique_ptr<Stepper> GuardedModel::start(const Case& job) {
+  if (job.problem->waveform() == nullptr) return nullptr;
+  if (!reduced_)
+    return hand_over(
+               job,
+               fmt::format(
+                   "{} gives whole pulses of the waveform that it was trained on, and cannot step",
+                   name()))
+        .start(job);
+  if (const auto objection = objection_to(job)) return hand_over(job, *objection).start(job);
+  return std::make_unique<GuardedStepper>(*this, job);
+}
+
+void GuardedModel::save(const std::filesystem::path& path) const {
+  if (!reduced_)
+    throw InputError("{} does not learn from the solver, so there is nothing to save.", name());
+  save_model(path, name(), file_.method, StoredStudy(file_.file), file_.scope,
+             [&](const hdf5::Object& group) { reduced_->save(group); });
 }
 
 }  // namespace fluxloop

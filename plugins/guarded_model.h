@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/model_file.h"
+#include "core/reduced_model.h"
 #include "core/study.h"
 
 namespace fluxloop {
@@ -18,24 +19,70 @@ struct Verdict {
   bool measured = false;  ///< The answer is a fit to a measurement, whatever the case's settings.
 };
 
-/// A surrogate that answers only what it was trained for and expects to get right at the case's
-/// probes. Anything else goes to the solver, which is loaded no sooner.
+/// What a guard has done so far.
+struct Tally {
+  std::size_t answers = 0;  ///< The cases and steps that the surrogate has answered.
+  double worst_estimate = 0;
+  std::size_t hand_overs = 0;
+  std::vector<std::string> reasons;  ///< Of the first few.
+  std::size_t lessons = 0;           ///< The hand-overs that have enriched the surrogate.
+  double solver_seconds = 0;
+};
+
+/// A surrogate that answers only what it expects to get right, at the case's probes. Anything else
+/// goes to the solver, which is loaded no sooner. A reduced model learns from that, in memory.
 class GuardedModel final : public FieldModel {
  public:
-  /// The study must outlive this.
-  GuardedModel(const Study& study, const ModelFile& model);
+  /// The study must outlive this, and is asked afresh for its tolerance.
+  GuardedModel(const Study& study, ModelFile file);
 
   [[nodiscard]] std::unique_ptr<Solution> solve(const Case& job) override;
+  /// B at the case's probes in all its frames. Cases that share their problem share its solution.
+  [[nodiscard]] std::vector<double> flux_at_probes(const Case& job);
+  /// Its steps throw Unresolved if the model's mesh cannot follow the current.
+  [[nodiscard]] std::unique_ptr<Stepper> start(const Case& job) override;
+  /// Gives up on the surrogate for this reason, and returns the study's solver.
+  [[nodiscard]] FieldModel& hand_over(const Case& job, const std::string& reason);
+  /// For a run whose answers have been thrown away.
+  void forget_answers() { tally_.answers = 0; }
+  /// Without it, what would be a hand-over is a RunError.
+  void allow_solver(bool allowed) { solver_allowed_ = allowed; }
+
+  [[nodiscard]] const std::string& name() const { return file_.name; }
   /// On the case that was solved last.
   [[nodiscard]] const Verdict& verdict() const { return verdict_; }
+  [[nodiscard]] const Tally& tally() const { return tally_; }
+  /// The model with what it has learned. Throws InputError if it is no reduced one.
+  void save(const std::filesystem::path& path) const;
 
  private:
+  class GuardedStepper;
+  /// What has been worked out for the last problem.
+  struct Attempt {
+    std::shared_ptr<const Problem> problem;
+    std::optional<std::string> objection;
+    std::unique_ptr<Solution> solution;
+  };
+
+  /// B at the probes, if the surrogate answers; otherwise the verdict says why not.
+  [[nodiscard]] std::optional<std::vector<double>> consult(const Case& job);
+  [[nodiscard]] std::optional<std::string> objection_to(const Case& job) const;
+  [[nodiscard]] std::unique_ptr<Solution> solve_instead(const Case& job);
+  void note_hand_over(const std::string& reason);
+  [[nodiscard]] FieldModel& solver_for(const Case& job, double finest_scale);
+  [[nodiscard]] Projector& teacher(const Case& job);
+  void learn(const ReducedModel& pupil, const Case& job, const ProjectedStepper* from);
+
   const Study* study_;
-  std::string name_;
-  Scope scope_;
-  std::unique_ptr<FieldModel> surrogate_;
-  std::unique_ptr<FieldModel> solver_;
+  ModelFile file_;
+  std::shared_ptr<FieldModel> surrogate_;
+  std::shared_ptr<ReducedModel> reduced_;  ///< The same, if it is one.
+  bool solver_allowed_ = true;
+  std::map<double, std::unique_ptr<FieldModel>> solvers_;  ///< By the finest scale of their meshes.
+  Attempt attempt_;
+  bool can_learn_ = false;  ///< From the case that was last handed over.
   Verdict verdict_;
+  Tally tally_;
 };
 
 }  // namespace fluxloop

@@ -1,6 +1,5 @@
 #include "plugins/modules.h"
 
-#include <dlfcn.h>
 #include <unistd.h>
 
 #include "core/error.h"
@@ -21,40 +20,60 @@ const Factory& load(const std::string& name, const std::string& module, std::str
   if (!std::filesystem::exists(path)) {
     throw RunError("the module \"{}\" is not installed. {}", module, mend);
   }
-  if (dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL) == nullptr) {
-    throw RunError("the module \"{}\" does not load: {}. {}", module, dlerror(), mend);
+  if (const auto fault = load_library(path, false)) {
+    throw RunError("the module \"{}\" does not load: {}. {}", module, *fault, mend);
   }
   const auto* factory = find_registered<Factory>(name);
   if (factory == nullptr) throw RunError("{} does not provide \"{}\".", path.string(), name);
   return *factory;
 }
 
-}  // namespace
-
-void require_memory(const Study& study) {
+void require_memory(const std::string& source, const Footprint& need) {
   const double memory =
       static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGE_SIZE));
-  const Footprint& need = study.survey().footprint;
   if (need.bytes <= memory) return;
   throw InputError(
       "{}: one solve has {:.3g} unknowns and needs about {:.3g} GB, but this machine has "
       "{:.3g} GB. Lower mesh.refinement or mesh.order, and check the study's units.",
-      study.source(), need.unknowns, need.bytes / 1e9, memory / 1e9);
+      source, need.unknowns, need.bytes / 1e9, memory / 1e9);
+}
+
+}  // namespace
+
+void require_memory(const Study& study) {
+  require_memory(study.source(), study.survey().footprint);
+}
+
+std::unique_ptr<FieldModel> make_solver(const std::string& source, const Case& job,
+                                        double finest_scale) {
+  require_memory(source, job.problem->footprint(finest_scale));
+  return load<SolverFactory>(job.physics, job.physics,
+                             "Build fluxloop with -DFLUXLOOP_FEM=ON and deal.II.")
+      .make(finest_scale);
 }
 
 std::unique_ptr<FieldModel> make_solver(const Study& study) {
   require_memory(study);
-  const std::string& physics = study.base().physics;
-  return load<SolverFactory>(physics, physics, "Build fluxloop with -DFLUXLOOP_FEM=ON and deal.II.")
-      .make(study);
+  return make_solver(study.source(), study.base(), study.survey().finest_scale);
 }
 
 std::unique_ptr<FieldModel> make_surrogate(const ModelFile& model) {
   if (model.method != "signature" && find_registered<SurrogateMethod>(model.method) == nullptr) {
-    throw InputError("the model's method, \"{}\", is unknown. Use the fluxloop that wrote it.",
-                     model.method);
+    throw InputError(
+        "the model's method, \"{}\", is unknown. Name its plugin in the study, or use the fluxloop "
+        "that wrote it.",
+        model.method);
+  }
+  if (model.method == "reduced") {
+    const std::string physics = model.scope.physics();
+    if (find_registered<Physics>(physics) == nullptr) model.file.fail();
+    return load<ReducedModelFactory>(physics, physics + "_reduced", reinstall).load(model.content);
   }
   return load<SurrogateFactory>(model.method, model.method, reinstall).make(model);
+}
+
+const FmuWriter& fmu_writer() {
+  return load<FmuWriter>("fmu", "fmu_export", reinstall);
 }
 
 const SignatureTools& signature_tools() {
@@ -69,7 +88,7 @@ const SignatureFitter& signature_fitter(const std::string& method) {
 std::unique_ptr<Trainer> make_trainer(const Study& study, const SurrogateSettings& surrogate,
                                       const std::vector<bool>& held_out) {
   return load<TrainerFactory>(surrogate.method, surrogate.method + "_training", build_training)
-      .make(study, surrogate, held_out);
+      .make({&study, &surrogate, held_out, [&study] { return make_solver(study); }});
 }
 
 }  // namespace fluxloop

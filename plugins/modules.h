@@ -6,6 +6,7 @@
 #include "core/signature_fit.h"
 #include "core/study.h"
 #include "core/trainer.h"
+#include "plugins/fmu/export.h"
 
 namespace fluxloop {
 
@@ -13,11 +14,15 @@ namespace fluxloop {
 // installed. Modules stay loaded.
 
 [[nodiscard]] std::unique_ptr<FieldModel> make_solver(const Study& study);
+/// For a case of the study called `source`, on a mesh for this finest scale.
+[[nodiscard]] std::unique_ptr<FieldModel> make_solver(const std::string& source, const Case& job,
+                                                      double finest_scale);
 [[nodiscard]] std::unique_ptr<FieldModel> make_surrogate(const ModelFile& model);
 [[nodiscard]] std::unique_ptr<Trainer> make_trainer(const Study& study,
                                                     const SurrogateSettings& surrogate,
                                                     const std::vector<bool>& held_out);
 
+[[nodiscard]] const FmuWriter& fmu_writer();
 [[nodiscard]] const SignatureTools& signature_tools();
 /// For a registered `SignatureMethod`.
 [[nodiscard]] const SignatureFitter& signature_fitter(const std::string& method);

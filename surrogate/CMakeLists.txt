@@ -1,2 +1,3 @@
 add_subdirectory(mlp)
 add_subdirectory(signature)
+add_subdirectory(reduced)

@@ -22,10 +22,9 @@ function(fluxloop_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 1200)
 endfunction()
 
-# Other programs' readers must open what we write. Debian's modules belong to its own interpreter.
-find_program(FLUXLOOP_PYTHON python3 HINTS /usr/bin REQUIRED)
+# Other programs' readers must open what we write.
 function(fluxloop_python_test name)
-  add_test(NAME ${name} COMMAND ${FLUXLOOP_PYTHON} -B -m unittest ${name}
+  add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -B -m unittest ${name}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/formats)
   set_tests_properties(${name} PROPERTIES
     ENVIRONMENT "${environment};FLUXLOOP=$<TARGET_FILE:fluxloop>" LABELS "${ARGN}" TIMEOUT 1200)
@@ -48,8 +47,17 @@ if(FLUXLOOP_FEM AND FLUXLOOP_TRAINING)
   fluxloop_test(commands SOURCES app/commands.cpp)
   fluxloop_test(cross_section SOURCES app/cross_section.cpp)
   fluxloop_test(hull SOURCES app/hull.cpp)
+  fluxloop_test(plugins
+    SOURCES plugins/loops.cpp plugins/reduced.cpp plugins/runtime.cpp plugins/stepping.cpp
+    LIBRARIES fluxloop_plugins fluxloop_runtime nlohmann_json::nlohmann_json)
+  fluxloop_python_test(embedding unsanitized)
   fluxloop_test(stored SOURCES app/stored.cpp)
   fluxloop_python_test(dataset_in_h5py)
   fluxloop_python_test(fields_in_vtk long)
   fluxloop_python_test(report_in_browser long)
 endif()
+
+# The tests build these outside the tree. Here the compiler's warnings and clang-tidy see them.
+add_library(example_sources OBJECT
+  ../examples/embedding/step.c ../examples/embedding/step.cpp ../examples/plugin/field_limit.cpp)
+target_link_libraries(example_sources PRIVATE fluxloop_runtime fluxloop_core)

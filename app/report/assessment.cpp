@@ -30,6 +30,7 @@ void compare_probes(const Study& study, const Case& job, const Solution& solutio
   for (std::size_t probe = 0; probe < job.probes->points.size(); ++probe) {
     const Point& point = job.probes->points[probe];
     if (!study.survey().box.contains(point) || !job.problem->geometry().is_sampled(point)) continue;
+    if (std::isnan(flux[3 * probe * frames])) continue;
     const auto fem = stored.subspan(3 * probe * study.survey().frames, 3 * frames);
     const auto model = std::span(flux).subspan(3 * probe * frames, 3 * frames);
     result.probe_names.push_back(job.probes->names[probe]);
@@ -66,9 +67,11 @@ Assessment assess(const Study& study, const Dataset& dataset, FieldModel& model)
     compare_probes(study, job, *solution, stored, result);
     result.answer_seconds += watch.seconds();
 
-    const Snapshots snapshots = dataset.snapshots(index);
+    Snapshots snapshots = dataset.snapshots(index);
+    std::vector<double> flux = solution->flux_density(snapshots.sites);
+    drop_unanswered(snapshots, flux);
     Assessment::CaseErrors errors{
-        index, relative_error(solution->flux_density(snapshots.sites), snapshots.flux_density)};
+        index, flux.empty() ? INFINITY : relative_error(flux, snapshots.flux_density)};
     for (const auto& history : result.histories)
       errors.probe_error = std::max(errors.probe_error, probe_error(history));
     result.worst_probe_error = std::max(result.worst_probe_error, errors.probe_error);

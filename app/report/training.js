@@ -34,6 +34,13 @@ function addHistories(parent, model) {
   }
 }
 
+function addLosses(parent, figures) {
+  add(parent, "h3", "Loss curves");
+  const losses = (errors) => series(figures.curve.steps, errors.map((error) => (error === null ? NaN : 100 * error)));
+  addChart(parent, "chart wide", "", [curve("training cases", losses(figures.curve.training), "#0072b2"),
+    curve("held-out cases", losses(figures.curve.held_out), "#d55e00")], "step", "relative L2 error of the output (%)", "logarithmic");
+}
+
 function addModel(parent, model) {
   const figures = data.summary.surrogates[model.name];
   add(parent, "h2", `Surrogate: ${model.name}`);
@@ -52,11 +59,8 @@ function addModel(parent, model) {
   addMaps(parent, model);
   if (model.probes.length > 0) (model.times.length > 1 ? addHistories : addProfile)(parent, model);
 
-  add(parent, "h3", "Loss curves");
-  const losses = (errors) => series(figures.curve.steps, errors.map((error) => (error === null ? NaN : 100 * error)));
-  addChart(parent, "chart wide", "", [curve("training cases", losses(figures.curve.training), "#0072b2"),
-    curve("held-out cases", losses(figures.curve.held_out), "#d55e00")], "step", "relative L2 error of the output (%)", "logarithmic");
-
+  if (figures.curve) addLosses(parent, figures);
+  if (figures.basis) add(parent, "p", `The basis has ${figures.basis.vectors} vectors, from ${figures.basis.lessons} of the cases.`);
   add(parent, "h3", "Held-out errors");
   add(parent, "p", "The field error is the relative L2 error of B over a case's snapshots. The probe error is the " +
     `worst probe's largest error over its own peak. The worst ${model.cases.length} cases are listed.`);

@@ -8,13 +8,15 @@ namespace fluxloop::eddy_current {
 
 Conductors::Conductors(const Discretisation& grid, const BlockGeometry& geometry) {
   std::vector<std::size_t> cells;
-  for (std::size_t cell = 0; cell < grid.cell_count(); ++cell) {
-    const int region = geometry.region_at(grid.space().cell_box(cell).at({0.5, 0.5, 0.5}));
-    if (region == 0) continue;
-    cells.push_back(cell);
-    cell_regions_.push_back(region);
+  for (int region = 1; region < std::ssize(geometry.layout().regions); ++region) {
+    for (std::size_t cell = 0; cell < grid.cell_count(); ++cell) {
+      if (geometry.region_at(grid.space().cell_box(cell).centre()) == region) cells.push_back(cell);
+    }
+    cell_regions_.resize(cells.size(), region);
+    sample_offsets_.push_back(cells.size());
   }
   quadrature_ = grid.quadrature(cells);
+  for (std::size_t& offset : sample_offsets_) offset *= 3 * quadrature_.points;
   nodes_ = quadrature_.node_numbers;
   std::ranges::sort(nodes_);
   nodes_.erase(std::unique(nodes_.begin(), nodes_.end()), nodes_.end());
@@ -22,6 +24,7 @@ Conductors::Conductors(const Discretisation& grid, const BlockGeometry& geometry
     node = static_cast<std::size_t>(std::ranges::lower_bound(nodes_, node) - nodes_.begin());
   }
   number_potentials(grid, geometry.layout());
+  terminal_node_ = static_cast<std::size_t>(std::ranges::find(unknowns_, 0) - unknowns_.begin());
 
   std::vector<int> cell_unknowns;
   for (const std::size_t node : quadrature_.node_numbers) cell_unknowns.push_back(unknowns_[node]);
@@ -56,6 +59,8 @@ void Conductors::number_potentials(const Discretisation& grid, const BlockLayout
 }
 
 void Conductors::set_conductivities(std::span<const double> conductivities) {
+  if (std::ranges::equal(conductivities, conductivities_)) return;
+  conductivities_.clear();
   std::vector<double> by_cell;
   for (const int region : cell_regions_) by_cell.push_back(conductivities[region]);
   conductance_->factorise(by_cell);
@@ -63,6 +68,7 @@ void Conductors::set_conductivities(std::span<const double> conductivities) {
   for (std::size_t i = 0; i < conducting_weights_.size(); ++i) {
     conducting_weights_[i] *= by_cell[i / quadrature_.points];
   }
+  conductivities_.assign(conductivities.begin(), conductivities.end());
 }
 
 void Conductors::interpolate(std::span<const double> field) {
@@ -139,12 +145,34 @@ std::vector<double> Conductors::current_load() {
   return load;
 }
 
+std::vector<double> Conductors::weighted_samples() const {
+  const std::size_t count = quadrature_.weights.size();
+  std::vector<double> result(3 * count);
+  for (std::size_t point = 0; point < count; ++point) {
+    const double root = std::sqrt(quadrature_.weights[point]);
+    for (std::size_t axis = 0; axis < 3; ++axis)
+      result[3 * point + axis] = root * at_points_[axis * count + point];
+  }
+  return result;
+}
+
+std::vector<double> Conductors::samples(std::span<const double> field) {
+  interpolate(field);
+  return weighted_samples();
+}
+
+std::vector<double> Conductors::gradient_samples(std::span<const double> potential) {
+  std::ranges::fill(at_points_, 0);
+  add_gradient(potential);
+  return weighted_samples();
+}
+
 Conductors::Currents Conductors::currents(std::span<const double> rate, double current) {
   interpolate(rate);
   std::vector<double> load = divergence_load();
   load[0] += current;
   const std::vector<double> solution = conductance_->solve(load);
-  Currents result{.terminal_potential = solution[0]};
+  Currents result;
   result.potential.reserve(nodes_.size());
   for (const int unknown : unknowns_)
     result.potential.push_back(unknown < 0 ? 0 : solution[unknown]);

@@ -18,7 +18,6 @@ class Conductors {
   struct Currents {
     std::vector<double> potential;  ///< phi, at each node.
     std::vector<double> load;       ///< The integrals of J times each shape function.
-    double terminal_potential = 0;
   };
 
   Conductors(const Discretisation& grid, const BlockGeometry& geometry);
@@ -32,7 +31,20 @@ class Conductors {
   /// The currents when A changes at `rate` and `current` enters through the terminal.
   [[nodiscard]] Currents currents(std::span<const double> rate, double current);
 
+  [[nodiscard]] double on_terminal(std::span<const double> potential) const {
+    return potential[terminal_node_];
+  }
+
+  /// A vector field at the Gauss points times the roots of their weights, so that the inner product
+  /// of two is the integral of theirs.
+  [[nodiscard]] std::vector<double> samples(std::span<const double> field);
+  /// Likewise of the gradient of a potential.
+  [[nodiscard]] std::vector<double> gradient_samples(std::span<const double> potential);
+  /// Where the samples of each conductor start, and where the last one's end.
+  [[nodiscard]] std::span<const std::size_t> sample_offsets() const { return sample_offsets_; }
+
  private:
+  [[nodiscard]] std::vector<double> weighted_samples() const;
   void number_potentials(const Discretisation& grid, const BlockLayout& layout);
   /// The vector field's values at the quadrature points, as [component][cell][point].
   void interpolate(std::span<const double> field);
@@ -41,6 +53,9 @@ class Conductors {
   [[nodiscard]] std::vector<double> current_load();
 
   std::vector<int> cell_regions_;
+  std::vector<std::size_t> sample_offsets_{0};
+  std::size_t terminal_node_ = 0;
+  std::vector<double> conductivities_;
   CellQuadrature quadrature_;  ///< Its node numbers count the conductors' nodes.
   std::vector<std::size_t> nodes_;
   /// The unknown of phi at each node: -1 on the ground, and 0 all over the terminal.

@@ -8,6 +8,16 @@
 
 namespace fluxloop::eddy_current {
 
+std::vector<double> ratios_of(std::span<const double> conductivities) {
+  std::vector<double> ratios;
+  for (const double conductivity : conductivities) {
+    int exponent = 0;
+    const double mantissa = std::frexp(conductivity / std::ranges::max(conductivities), &exponent);
+    ratios.push_back(std::ldexp(std::round(std::ldexp(mantissa, 40)), exponent - 40));
+  }
+  return ratios;
+}
+
 EddyCurrentProblem::EddyCurrentProblem(Settings settings)
     : settings_(std::move(settings)), geometry_(settings_.layout) {}
 
@@ -17,6 +27,26 @@ GridLines EddyCurrentProblem::grid(double finest_scale) const {
 
 double EddyCurrentProblem::largest_conductivity() const {
   return std::ranges::max(settings_.conductivities);
+}
+
+double EddyCurrentProblem::resolved_scale(double finest_scale) const {
+  return resolved_depth(settings_.layout, finest_scale);
+}
+
+double EddyCurrentProblem::face_field_near(const Point& point, double resolved_scale) const {
+  bool near = geometry_.region_at(point) != 0;
+  for (std::size_t side = 0; side < 2 * geometry_.dimension(); ++side) {
+    Point moved = point;
+    moved[side / 2] += (side % 2 == 0 ? 0.3 : -0.3) * resolved_scale;
+    near = near || geometry_.region_at(moved) != 0;
+  }
+  return near ? mu0 / (4 * settings_.layout.terminal.diagonal()) : 0;
+}
+
+double EddyCurrentProblem::field_factor() const {
+  const BlockLayout& layout = settings_.layout;
+  return std::sqrt(layout.depth() /
+                   (layout.copies(Mirror::flux_normal) * layout.copies(Mirror::flux_parallel)));
 }
 
 std::vector<Quantity> EddyCurrentProblem::further_quantities() const {
@@ -79,15 +109,8 @@ GridLines EddyCurrentProblem::drawing_lines(double finest_scale) const {
 }
 
 // A factor common to all conductivities only stretches time, so their ratios are what counts.
-// Rounding them to 40 bits lets ratios that are equal on paper be equal here.
 std::vector<double> EddyCurrentProblem::work_key() const {
-  std::vector<double> ratios;
-  for (const double conductivity : settings_.conductivities) {
-    int exponent = 0;
-    const double mantissa = std::frexp(conductivity / largest_conductivity(), &exponent);
-    ratios.push_back(std::ldexp(std::round(std::ldexp(mantissa, 40)), exponent - 40));
-  }
-  return ratios;
+  return ratios_of(settings_.conductivities);
 }
 
 std::vector<double> EddyCurrentProblem::source_signals(

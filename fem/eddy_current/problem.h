@@ -22,6 +22,9 @@ struct Settings {
   double tolerance = 5e-4;
 };
 
+/// The conductivities over the largest, rounded so that ratios which are equal on paper are equal.
+[[nodiscard]] std::vector<double> ratios_of(std::span<const double> conductivities);
+
 /// Transient eddy currents in non-magnetic conductors, driven by a total current.
 class EddyCurrentProblem final : public Problem {
  public:
@@ -31,10 +34,18 @@ class EddyCurrentProblem final : public Problem {
   [[nodiscard]] GridLines grid(double finest_scale) const;
   /// The conductivities are the largest of them times `work_key`.
   [[nodiscard]] double largest_conductivity() const;
+  /// The skin depth that the grid for `finest_scale` resolves, which thin parts may make smaller.
+  [[nodiscard]] double resolved_scale(double finest_scale) const;
+  /// In and at the conductors a mesh that is too coarse errs by a share of the field at their
+  /// faces, however weak the point's own. This is about that field for 1 A, or zero away from them.
+  [[nodiscard]] double face_field_near(const Point& point, double resolved_scale) const;
+  /// Turns the fields of a meshed part that holds the whole device's energy into the device's.
+  [[nodiscard]] double field_factor() const;
 
   [[nodiscard]] const BlockGeometry& geometry() const override { return geometry_; }
   [[nodiscard]] std::span<const double> times() const override { return settings_.times; }
   [[nodiscard]] const Waveform* waveform() const override { return settings_.waveform.get(); }
+  [[nodiscard]] double amplitude() const override { return settings_.amplitude; }
   [[nodiscard]] std::vector<Quantity> further_quantities() const override;
   [[nodiscard]] Totals totals() const override;
   [[nodiscard]] Table probe_table(const Probes& probes,

@@ -12,6 +12,8 @@ namespace fluxloop::eddy_current {
 namespace {
 
 constexpr double max_output_times = 1e6;
+/// As a share of the run, for a loop that cannot bound its current's rise.
+constexpr double shortest_driven_rise = 0.01;
 
 void read_mesh(Section& mesh, Settings& settings) {
   std::string builtin;
@@ -88,11 +90,14 @@ std::shared_ptr<const Problem> read(Section& study) {
   study.section("mesh", Role::geometry, [&](Section& mesh) { read_mesh(mesh, settings); });
   study.section("materials", Role::material, [&](Section& all) { read_materials(all, settings); });
   CurrentSource current;
-  study.section("excitation", Role::source, [&](Section& excitation) {
-    current = read_current(excitation, "waveform");
-    excitation.add("scale", settings.amplitude,
-                   {.minimum = -1e12, .maximum = 1e12, .doc = "Multiplies the current."});
-  });
+  const std::optional<double> driven = study.loop_rise_time();
+  const bool has_waveform = !driven || study.peek("excitation") != nullptr;
+  if (has_waveform)
+    study.section("excitation", Role::source, [&](Section& excitation) {
+      current = read_current(excitation, "waveform");
+      excitation.add("scale", settings.amplitude,
+                     {.minimum = -1e12, .maximum = 1e12, .doc = "Multiplies the current."});
+    });
   study.section("time", Role::view, [&](Section& time) { settings.times = read_times(time); });
   study.section("solver", Role::material, [&](Section& solver) {
     solver.add("tolerance", settings.tolerance,
@@ -105,15 +110,22 @@ std::shared_ptr<const Problem> read(Section& study) {
                 .doc = "Fast diagonalisation, or a sparse factorisation with the same result."});
   });
 
-  settings.waveform = current.samples;
-  settings.amplitude *= current.factor;
-  const std::string key =
-      fmt::format("rise time\n{}\n{}\n{}", static_cast<const void*>(current.samples.get()),
-                  settings.times.front(), settings.times.back());
-  settings.rise_time = *study.files().get<double>(key, [&] {
-    require_coverage(current, settings.times.back(), study.where("excitation.waveform"));
-    return rise_time_to_resolve(*current.samples, settings.times);
-  });
+  const double end = settings.times.back();
+  settings.rise_time = driven ? std::clamp(*driven, shortest_driven_rise * end, end) : INFINITY;
+  if (has_waveform) {
+    settings.waveform = current.samples;
+    settings.amplitude *= current.factor;
+    const std::string key =
+        fmt::format("rise time\n{}\n{}\n{}", static_cast<const void*>(current.samples.get()),
+                    settings.times.front(), end);
+    settings.rise_time = std::min(settings.rise_time, *study.files().get<double>(key, [&] {
+      require_coverage(current, end, study.where("excitation.waveform"));
+      return rise_time_to_resolve(*current.samples, settings.times);
+    }));
+  } else {
+    // Outside its loop such a study has a current that rises as fast, to 1 A.
+    settings.waveform = std::make_shared<const Waveform>(Waveform{{0, settings.rise_time}, {0, 1}});
+  }
   return std::make_shared<EddyCurrentProblem>(std::move(settings));
 }
 

@@ -1,27 +1,37 @@
 #pragma once
 
 #include <memory>
-#include <span>
-#include <vector>
 
 #include "core/field_model.h"
-#include "core/grid_space.h"
+#include "core/krylov.h"
+#include "fem/eddy_current/mode_fields.h"
 #include "fem/eddy_current/problem.h"
 
 namespace fluxloop::eddy_current {
 
-/// A transient field as a sum of modes. Each mode holds Ax, Ay, Az and phi, as [component][node];
-/// its A is multiplied by its amplitude, and its phi by that amplitude's rate of change.
-struct ModalFields {
-  std::shared_ptr<const void> owner;  ///< Keeps `space` and `modes` alive.
-  const GridSpace* space = nullptr;
-  std::vector<std::span<const double>> modes;
-  std::vector<double> amplitudes;  ///< [frame][mode]
-  std::vector<double> rates;       ///< [frame][mode]
+/// The fields of a Krylov basis at any points, for a largest conductivity of 1 S/m. The modes of
+/// phi are that of a direct current of 1 A, and then that which each mode of A brings by changing.
+struct KrylovFields {
+  std::function<Eigen::MatrixXd(std::span<const Point>)> flux;
+  std::function<FurtherModes(std::span<const Point>)> further;
+  double resistance = 0;
 };
 
-[[nodiscard]] std::unique_ptr<Solution> make_solution(
-    std::shared_ptr<const EddyCurrentProblem> problem, ModalFields fields,
-    std::vector<std::vector<double>> totals, std::vector<double> impulse);
+/// A trajectory in such a basis, under the problem's waveform before its amplitude.
+class ModalSolution : public Solution {
+ public:
+  ModalSolution(std::shared_ptr<const EddyCurrentProblem> problem, KrylovFields fields,
+                Trajectory path);
+
+  [[nodiscard]] std::vector<double> flux_density(std::span<const Site> sites) const override;
+  [[nodiscard]] std::vector<double> further_fields(std::span<const Site> sites) const override;
+  [[nodiscard]] std::vector<std::vector<double>> totals() const override;
+  [[nodiscard]] std::vector<double> impulse() const override;
+
+ private:
+  std::shared_ptr<const EddyCurrentProblem> problem_;
+  KrylovFields fields_;
+  Trajectory path_;
+};
 
 }  // namespace fluxloop::eddy_current

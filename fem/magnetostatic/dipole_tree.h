@@ -18,6 +18,9 @@ class DipoleTree {
   /// Within its `reach`, a dipole does not stand well for the magnetisation around it.
   DipoleTree(std::span<const Point> positions, std::span<const double> reaches);
 
+  [[nodiscard]] const std::vector<Point>& positions() const { return dipoles_; }
+  [[nodiscard]] const std::vector<double>& reaches() const { return reaches_; }
+
   /// The field of some dipoles, summed one by one. Their positions are by component too.
   [[nodiscard]] static Vector3 direct_field(const Moments& positions, const Moments& moments,
                                             const Point& point);

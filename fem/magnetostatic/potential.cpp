@@ -122,15 +122,34 @@ std::vector<double> PotentialSolver::boundary_potential(const Response& response
   return values;
 }
 
+std::vector<double> PotentialSolver::coordinate(std::size_t axis) const {
+  std::vector<double> values;
+  for (const Point& node : mesh_.nodes) values.push_back(node[axis] - mesh_.nodes.front()[axis]);
+  return values;
+}
+
+std::vector<Vector3> PotentialSolver::gradient_in_steel(std::span<const double> field) const {
+  std::vector<Vector3> gradients;
+  for (const Block& block : blocks_) {
+    if (block.steel)
+      std::ranges::copy(block.quadrature.gradient_of(field), std::back_inserter(gradients));
+  }
+  return gradients;
+}
+
+std::vector<double> PotentialSolver::weights_in_steel() const {
+  std::vector<double> weights;
+  for (const Block& block : blocks_)
+    std::ranges::copy(block.quadrature.weights, std::back_inserter(weights));
+  return weights;
+}
+
 Response PotentialSolver::respond(int region, std::size_t axis) const {
-  // A uniform field is the gradient of a coordinate, which the elements hold exactly.
-  std::vector<double> coordinate;
-  for (const Point& node : mesh_.nodes)
-    coordinate.push_back(node[axis] - mesh_.nodes.front()[axis]);
+  const std::vector<double> driver = coordinate(axis);
   const std::vector<double> no_drives(susceptibilities_.size());
   std::vector<double> drives = region == 0 ? susceptibilities_ : no_drives;
   if (region != 0) drives[region] = 1;
-  Response response = solve({}, drives, coordinate);
+  Response response = solve({}, drives, driver);
 
   // Generalised conjugate residuals, on the amount by which the boundary misses the potential of M.
   std::vector<double> residual = boundary_potential(response);
@@ -142,7 +161,7 @@ Response PotentialSolver::respond(int region, std::size_t axis) const {
           "{}: the field on the mesh's boundary does not settle. Put more air around the steel.",
           mesh_.source);
     }
-    Response step = solve(residual, no_drives, coordinate);
+    Response step = solve(residual, no_drives, driver);
     std::vector<double> gain = residual;
     add_scaled(gain, -1, boundary_potential(step));
     for (const auto& [other_step, other_gain] : directions) {

@@ -41,6 +41,12 @@ class PotentialSolver {
   /// that region's remanence, times its thickness.
   [[nodiscard]] Response respond(int region, std::size_t axis) const;
 
+  /// One coordinate of each node, whose gradient is a uniform field that the elements hold exactly.
+  [[nodiscard]] std::vector<double> coordinate(std::size_t axis) const;
+  /// At each dipole.
+  [[nodiscard]] std::vector<Vector3> gradient_in_steel(std::span<const double> field) const;
+  [[nodiscard]] std::vector<double> weights_in_steel() const;
+
   [[nodiscard]] const Mesh& mesh() const { return mesh_; }
   /// There is one at each Gauss point of the steel, and it reaches as far as its cell is long.
   [[nodiscard]] const DipoleTree& dipoles() const { return *dipoles_; }

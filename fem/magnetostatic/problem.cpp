@@ -15,6 +15,11 @@ std::vector<double> thicknesses(std::span<const Material> materials) {
 
 }  // namespace
 
+std::vector<std::vector<double>> moment_totals(const Vector3& sum, double scale) {
+  const Vector3 moment = (std::pow(scale, 3) / mu0) * sum;
+  return {{moment[0]}, {moment[1]}, {moment[2]}};
+}
+
 MagnetostaticProblem::MagnetostaticProblem(Settings settings)
     : settings_(std::move(settings)),
       geometry_(settings_.steel, settings_.scale, thicknesses(settings_.materials)) {}

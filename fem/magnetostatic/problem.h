@@ -22,6 +22,9 @@ struct Settings {
   Vector3 applied_field{};          ///< In the device's own axes, in T.
 };
 
+/// The columns of the totals, from the sum of dipoles in the mesh's unit and in T.
+[[nodiscard]] std::vector<std::vector<double>> moment_totals(const Vector3& sum, double scale);
+
 /// Linear steel in a uniform field, in unbounded space. Its B is the signature, B - B0.
 ///
 /// The solver works in the mesh's own unit, in which only a shell's thickness changes with the

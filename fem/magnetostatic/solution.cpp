@@ -29,9 +29,7 @@ class Signature final : public Solution {
   }
 
   [[nodiscard]] std::vector<std::vector<double>> totals() const override {
-    const Vector3 moment = (std::pow(problem_->settings().scale, 3) / mu0) *
-                           solver_->dipoles().total(response_.moments);
-    return {{moment[0]}, {moment[1]}, {moment[2]}};
+    return moment_totals(solver_->dipoles().total(response_.moments), problem_->settings().scale);
   }
 
  private:

@@ -3,24 +3,18 @@
 #include "core/registry.h"
 #include "core/study.h"
 #include "fem/magnetostatic/solution.h"
+#include "fem/magnetostatic/teacher.h"
 
 namespace fluxloop::magnetostatic {
 namespace {
 
 /// Keeps the mesh while only the scale or the materials change, and the response to each unit
 /// source while only the sources do.
-class Solver final : public FieldModel {
+class Solver final : public FieldModel, public Projector {
  public:
   std::unique_ptr<Solution> solve(const Case& job) override {
     const auto problem = std::dynamic_pointer_cast<const MagnetostaticProblem>(job.problem);
-    const Settings& settings = problem->settings();
-    if (!solver_ || settings.steel != steel_ || settings.refinement != refinement_) {
-      solver_.reset();
-      solver_ = std::make_shared<PotentialSolver>(*settings.steel, settings.refinement);
-      steel_ = settings.steel;
-      refinement_ = settings.refinement;
-      susceptibilities_.clear();
-    }
+    prepare(problem->settings());
     if (problem->work_key() != susceptibilities_) {
       susceptibilities_ = problem->work_key();
       solver_->set_susceptibilities(susceptibilities_);
@@ -36,7 +30,31 @@ class Solver final : public FieldModel {
     return make_solution(problem, solver_, std::move(sum));
   }
 
+  std::unique_ptr<ReducedModel> teach(const ReducedModel* pupil, const Case& job,
+                                      const ProjectedStepper* /*from*/) override {
+    const auto& problem = dynamic_cast<const MagnetostaticProblem&>(*job.problem);
+    prepare(problem.settings());
+    susceptibilities_.clear();
+    ReducedBasis known =
+        pupil != nullptr ? dynamic_cast<const Reduced&>(*pupil).basis() : ReducedBasis{};
+    if (pupil != nullptr && known.roots.size() != solver_->dipoles().positions().size())
+      throw RunError(
+          "the solver's mesh is not the model's, so it cannot teach it. Train the model again.");
+    return std::make_unique<Reduced>(
+        magnetostatic::teach(std::move(known), *solver_, problem.work_key()));
+  }
+
  private:
+  void prepare(const Settings& settings) {
+    if (!solver_ || settings.steel != steel_ || settings.refinement != refinement_) {
+      solver_.reset();
+      solver_ = std::make_shared<PotentialSolver>(*settings.steel, settings.refinement);
+      steel_ = settings.steel;
+      refinement_ = settings.refinement;
+      susceptibilities_.clear();
+    }
+  }
+
   std::shared_ptr<const SteelMesh> steel_;
   double refinement_ = 0;
   std::shared_ptr<PotentialSolver> solver_;
@@ -44,7 +62,7 @@ class Solver final : public FieldModel {
   std::map<std::size_t, Response> units_;
 };
 
-const Registration registration("magnetostatic", SolverFactory{[](const Study& /*study*/) {
+const Registration registration("magnetostatic", SolverFactory{[](double /*finest_scale*/) {
                                   return std::make_unique<Solver>();
                                 }});
 

@@ -5,10 +5,10 @@ fluxloop_declarations(mlp_settings
 fluxloop_module(mlp
   SOURCES
     activation.cpp encoding.cpp error_table.cpp evaluator.cpp feature_encoding.cpp forward_pass.cpp
-    model.cpp network.cpp plain_encoding.cpp product.cpp
+    model.cpp network.cpp plain_encoding.cpp
   PUBLIC fluxloop_core)
-# These let the kernels use vector instructions and fused multiply-adds.
-set_source_files_properties(activation.cpp product.cpp PROPERTIES
+# These let the activations use vector instructions and fused multiply-adds.
+set_source_files_properties(activation.cpp PROPERTIES
   COMPILE_OPTIONS "-fopenmp-simd;-ffp-contract=fast;-fno-trapping-math")
 
 if(FLUXLOOP_TRAINING)

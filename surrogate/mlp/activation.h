@@ -2,10 +2,12 @@
 
 #include <cstddef>
 
-#include "surrogate/mlp/product.h"
+#include "core/product.h"
 #include "surrogate/mlp/settings.h"
 
 namespace fluxloop::mlp {
+
+using Matrix = PaddedMatrix<float>;
 
 /// What is carried through a network for each point, in consecutive rows: the value, its
 /// derivatives along some axes, and the sum of its second derivatives along those.

@@ -30,9 +30,9 @@ struct HeldOutErrors {
   ErrorTable by_magnitude;  ///< Of the predicted field.
   ErrorTable by_edge_distance;
 
-  [[nodiscard]] double squared_error(double magnitude, double edge_distance) const {
-    return std::max(by_magnitude.squared_error(magnitude),
-                    edge_distance < 0.25 ? by_edge_distance.squared_error(edge_distance) : 0);
+  /// The least squared error at this distance from an edge, whatever the field.
+  [[nodiscard]] double at_edge(double distance) const {
+    return distance < 0.25 ? by_edge_distance.squared_error(distance) : 0;
   }
 };
 

@@ -14,6 +14,16 @@ namespace {
 /// The error at a few points scatters about the mean over all held-out points.
 constexpr double safety_factor = 2;
 
+/// As `combine`, for a run of frames and times the strength.
+void combine_frames(const float* outputs, const float* signals, std::size_t count,
+                    std::size_t frames, const std::array<float, 3>& envelope, double strength,
+                    double* out) {
+  for (std::size_t frame = 0; frame < frames; ++frame) {
+    for (const float value : combine(outputs, {signals + frame * count, count}, envelope.data()))
+      *out++ = strength * value;
+  }
+}
+
 struct Trained {
   explicit Trained(const hdf5::Object& group)
       : encoding(Encoding::load(group.child("encoding"))),
@@ -32,28 +42,25 @@ class Prediction final : public Solution {
       : model_(&model), problem_(job.problem), code_(model.encoding->encode(job)) {}
 
   [[nodiscard]] std::vector<double> flux_density(std::span<const Site> sites) const override {
-    std::vector<double> field = predict(code_, sites);
-    const Encoding& encoding = *model_->encoding;
-    const double strength =
-        code_.size * encoding.field_scale / (encoding.potential ? encoding.length_scale : 1);
-    for (double& value : field) value *= strength;
-    return field;
+    return predict(code_, sites);
   }
 
-  [[nodiscard]] std::optional<double> error_estimate(std::span<const Site> sites) const override {
+  [[nodiscard]] std::optional<double> error_estimate(std::span<const Site> sites,
+                                                     std::span<const double> flux) const override {
     if (!code_.familiar) return std::nullopt;
     if (code_.size == 0) return 0;
-    const std::vector<double> field = predict(code_, sites);
+    const double unit = 1 / (strength() * strength());
     double error = 0;
     double size = 0;
-    const double* value = field.data();
+    const double* value = flux.data();
     for (const Site& site : sites) {
-      const double edge_distance =
-          model_->encoding->edge_distance(problem_->geometry(), site.point);
+      const double least =
+          model_->errors.at_edge(model_->encoding->edge_distance(problem_->geometry(), site.point));
       for (std::size_t frame = 0; frame < site.frames; ++frame, value += 3) {
-        const double magnitude = std::hypot(value[0], value[1], value[2]);
-        error += model_->errors.squared_error(magnitude, edge_distance);
-        size += magnitude * magnitude;
+        const double square =
+            unit * (value[0] * value[0] + value[1] * value[1] + value[2] * value[2]);
+        error += std::max(least, model_->errors.by_magnitude.squared_error(std::sqrt(square)));
+        size += square;
       }
     }
     return safety_factor * std::sqrt(error / size) + doubt_between_levels(sites);
@@ -77,7 +84,12 @@ class Prediction final : public Solution {
     return doubt;
   }
 
-  /// B over the case's strength.
+  /// In T.
+  [[nodiscard]] double strength() const {
+    const Encoding& encoding = *model_->encoding;
+    return code_.size * encoding.field_scale / (encoding.potential ? encoding.length_scale : 1);
+  }
+
   [[nodiscard]] std::vector<double> predict(const Encoding::CaseCode& code,
                                             std::span<const Site> sites) const {
     const Encoding& encoding = *model_->encoding;
@@ -94,7 +106,10 @@ class Prediction final : public Solution {
     Evaluator evaluator(encoding, model_->network, tile);
     std::vector<float> inputs(tile * width);
     std::vector<std::array<float, 3>> envelopes(tile);
-    std::vector<double> field;
+    std::size_t rows = 0;
+    for (const Site& site : sites) rows += site.frames;
+    std::vector<double> field(3 * rows);
+    double* out = field.data();
     for (std::size_t count = 0; !sites.empty(); sites = sites.subspan(count)) {
       count = std::min(sites.size(), tile);
       for (std::size_t i = 0; i < count; ++i) {
@@ -104,15 +119,12 @@ class Prediction final : public Solution {
         if (!geometry.is_sampled(sites[i].point)) envelopes[i].fill(std::nanf(""));
       }
       const auto outputs = evaluator.run({inputs.data(), count, width});
-      for (std::size_t i = 0; i < count; ++i) {
-        for (std::size_t frame = sites[i].first_frame;
-             frame < sites[i].first_frame + sites[i].frames; ++frame) {
-          const auto signals =
-              std::span(code.signals).subspan(frame * encoding.signals, encoding.signals);
-          const auto value =
-              combine(outputs.data + i * outputs.stride, signals, envelopes[i].data());
-          field.insert(field.end(), value.begin(), value.end());
-        }
+      for (std::size_t i = 0; i < count; out += 3 * sites[i++].frames) {
+        const auto signals = std::span(code.signals)
+                                 .subspan(sites[i].first_frame * encoding.signals,
+                                          sites[i].frames * encoding.signals);
+        combine_frames(outputs.data + i * outputs.stride, signals.data(), encoding.signals,
+                       sites[i].frames, envelopes[i], strength(), out);
       }
     }
     return field;

@@ -116,12 +116,15 @@ void read_physics(Section& section, Settings& settings) {
   section.add(
       "harmonics", physics.harmonics,
       {.minimum = 0, .maximum = 500, .doc = "The highest one, in multiples of 1 / time.end."});
-  physics.scale = physics.source == "skin_depth" ? 0.2 : 0.6;
+  physics.scale = settings.output != "potential"   ? 0.07
+                  : physics.source == "skin_depth" ? 0.2
+                                                   : 0.6;
   section.add("scale", physics.scale,
               {.above = 0,
                .maximum = 1000,
                .doc = "Multiplies the residual, which is in units of the output's spread over the "
-                      "square of the network's length scale."});
+                      "square of the network's length scale. For the potential the default is 0.6, "
+                      "or 0.2 with the skin-depth source."});
   physics.points = (settings.batch + 255) / 256;
   section.add("points", physics.points,
               {.minimum = 1,

@@ -39,13 +39,13 @@ class StoredFit final : public FieldModel, public Solution {
     return flux;
   }
 
-  [[nodiscard]] std::optional<double> error_estimate(std::span<const Site> sites) const override {
+  [[nodiscard]] std::optional<double> error_estimate(std::span<const Site> sites,
+                                                     std::span<const double> flux) const override {
     const std::vector<Point> points = points_of(sites);
     constexpr double unknown = std::numeric_limits<double>::infinity();
     if (std::ranges::any_of(points, [&](const Point& point) { return sources_.contains(point); }))
       return unknown;
     if (const std::vector<double> deviations = fit_->deviations(points); !deviations.empty()) {
-      const std::vector<double> flux = fit_->predict(points);
       return safety_factor * std::sqrt(inner(deviations, deviations) / inner(flux, flux));
     }
     const auto tested = [&](const Point& point) {
@@ -55,12 +55,6 @@ class StoredFit final : public FieldModel, public Solution {
   }
 
  private:
-  static std::vector<Point> points_of(std::span<const Site> sites) {
-    std::vector<Point> points;
-    for (const Site& site : sites) points.push_back(site.point);
-    return points;
-  }
-
   std::shared_ptr<const SignatureFit> fit_;
   Box sources_;
   Box probes_;
@@ -70,7 +64,7 @@ class StoredFit final : public FieldModel, public Solution {
 
 void save(const std::filesystem::path& path, const std::string& method, const FitRequest& request,
           const FitOutcome& outcome) {
-  save_model(path, method, "signature", "", Scope::of_measurement("magnetostatic"),
+  save_model(path, method, "signature", {}, Scope::of_measurement("magnetostatic"),
              [&](const hdf5::Object& group) {
                group.write_box("sources_m", request.sources);
                group.write_box("probes_m", bounding_box(request.measured.points));

@@ -13,7 +13,8 @@ using testing::HasSubstr;
 class Commands : public testing::Test {
  protected:
   static constexpr const char* study =
-      "rail.yaml --set mesh.order=3 --set surrogates.mlp.steps=2500 --set tolerance=0.1 --set "
+      "rail.yaml --set surrogates.reduced=null --set mesh.order=3 --set surrogates.mlp.steps=2500 "
+      "--set tolerance=0.1 --set "
       "'sweep.grid={excitation.scale: [1, 2], "
       "materials.rail.conductivity: [3e7, 4e7, 4.5e7, 5.3e7]}'";
 

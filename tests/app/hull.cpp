@@ -180,7 +180,8 @@ TEST(HullJob, TrainsAModelThatAnswersBetweenItsCasesAndKnowsItsLimits) {
   const test::Workspace folder;
   ASSERT_EQ(folder.run("example hull").status, 0);
   const std::string study =
-      "hull.yaml --set mesh.refinement=0.5 --set surrogates.mlp.steps=2000 --set tolerance=0.1 "
+      "hull.yaml --set surrogates.reduced=null --set mesh.refinement=0.5 --set "
+      "surrogates.mlp.steps=2000 --set tolerance=0.1 "
       "--set dataset.points=4000 --set "
       "'sweep.grid={mesh.scale: [0.8, 0.9, 1, 1.1, 1.2],  excitation.heading: [0, 180 deg]}'";
   const test::Outcome trained = folder.run("run " + study, 2);

@@ -38,6 +38,15 @@ class ReportInBrowser(ProgramTest):
         page = self.rendered()
         for heading in ["Field map", "Probe histories", "Loss curves", "Held-out", "Timings"]:
             self.assertIn(heading, page)
-        self.assertEqual(page.count("<canvas"), 5)
+        self.assertEqual(page.count("<canvas"), 5 + 4)
         self.assertIn("&lt;/script&gt;&lt;img", page)
+        self.assertNotIn("<img", page)
+
+    def test_a_loop_draws_a_chart_for_each_unit_and_probe(self):
+        self.fluxloop(
+            "simulate", "heating", "mesh={builtin: rail_section}", f"probes={{'{HOSTILE}': [0, 0]}}"
+        )
+        page = self.rendered()
+        self.assertIn("energy_imbalance", page)
+        self.assertEqual(page.count("<canvas"), 4 + 1)
         self.assertNotIn("<img", page)

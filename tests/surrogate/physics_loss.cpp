@@ -59,7 +59,7 @@ std::vector<double> residuals(const Study& study) {
   const auto settings = std::any_cast<Settings>(study.surrogates().back().settings);
   const auto encoding = Encoding::make(study, settings);
   const PackedNetwork network(Network::random(encoding->inputs(), encoding->outputs(), settings));
-  CollocationSampler sampler(study, settings, *encoding);
+  CollocationSampler sampler(study, settings, *encoding, {});
   sampler.add_case(study.make_case(0), std::vector<double>(study.survey().frames, 1));
   Collocation places;
   sampler.draw(places);

@@ -8,20 +8,26 @@ namespace fluxloop::mlp {
 namespace {
 
 constexpr std::size_t most_cases = 1024;
+constexpr int most_other_sources = 16;
 constexpr int most_tries = 1000;
 
 }  // namespace
 
 CollocationSampler::CollocationSampler(const Study& study, const Settings& settings,
-                                       const Encoding& encoding)
-    : survey_(&study.survey()),
+                                       const Encoding& encoding, const std::vector<bool>& trained)
+    : study_(&study),
+      survey_(&study.survey()),
       settings_(settings.physics),
       encoding_(&encoding),
       residual_(settings_, study.base().problem->times(), *study.base().problem->waveform()),
       streams_{study.base().problem->geometry().dimension(), true},
       points_(encoding.sees_time() ? study.base().problem->times().size() : 1),
       random_(settings.seed, 4),
-      envelope_(3 * streams_.count()) {}
+      envelope_(3 * streams_.count()) {
+  for (std::size_t index = 0; index < trained.size(); ++index) {
+    if (trained[index]) known_values_.insert(survey_->values[index]);
+  }
+}
 
 CollocationSampler::SlotWeights CollocationSampler::weigh_slots(
     const Encoding::CaseCode& code) const {
@@ -40,9 +46,6 @@ CollocationSampler::SlotWeights CollocationSampler::weigh_slots(
 void CollocationSampler::add_case(const Case& job, std::vector<double> impulse) {
   KnownCase known{job.problem, encoding_->encode(job), job.problem->conductivities(),
                   std::move(impulse)};
-  std::vector<double> shape;
-  for (const double time : job.problem->times()) shape.push_back(job.problem->waveform()->at(time));
-  known.amplitude = inner(job.problem->source_signals({}), shape) / inner(shape, shape);
   const bool shared = !cases_.empty() && cases_.front().code.signals == known.code.signals;
   known.weights = shared ? cases_.front().weights
                          : std::make_shared<const SlotWeights>(weigh_slots(known.code));
@@ -50,6 +53,26 @@ void CollocationSampler::add_case(const Case& job, std::vector<double> impulse) 
     cases_.push_back(std::move(known));
   } else if (const std::size_t slot = random_.below(seen_); slot < most_cases) {
     cases_[slot] = std::move(known);
+  }
+}
+
+void CollocationSampler::add_other_sources(std::size_t index, const Case& job,
+                                           std::span<const double> impulse) {
+  const auto& parameters = study_->design().parameters();
+  Random random(index, 7);
+  for (int i = 0; i < most_other_sources && job.problem->amplitude() != 0; ++i) {
+    std::vector<double> values = survey_->values[index];
+    const std::vector<double>& other = survey_->values[random.below(survey_->values.size())];
+    std::map<std::string, double> changes;
+    for (std::size_t k = 0; k < values.size(); ++k) {
+      changes[parameters[k].key] = values[k] =
+          parameters[k].role == Role::source ? other[k] : values[k];
+    }
+    if (!known_values_.insert(values).second) continue;
+    const Case scaled = study_->vary(changes);
+    std::vector<double> own;
+    add_scaled(own, scaled.problem->amplitude() / job.problem->amplitude(), impulse);
+    add_case(scaled, std::move(own));
   }
 }
 
@@ -103,8 +126,9 @@ std::vector<double> CollocationSampler::source_at(const KnownCase& known, int re
     const double side = fold(point, known.problem->geometry().mirrors()).current_signs[2];
     return residual_.exact_source(side * known.conductivities[region], known.impulse);
   }
-  return residual_.profile_source(
-      [&](double omega) { return known.amplitude * known.problem->skin_current(point, omega); });
+  return residual_.profile_source([&](double omega) {
+    return known.problem->amplitude() * known.problem->skin_current(point, omega);
+  });
 }
 
 void CollocationSampler::draw(Collocation& collocation) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "core/random.h"
 #include "surrogate/mlp/encoding.h"
 #include "surrogate/mlp/training/batch.h"
@@ -15,10 +17,14 @@ namespace fluxloop::mlp {
 class CollocationSampler {
  public:
   /// The study and the encoding must outlive this.
-  CollocationSampler(const Study& study, const Settings& settings, const Encoding& encoding);
+  CollocationSampler(const Study& study, const Settings& settings, const Encoding& encoding,
+                     const std::vector<bool>& trained);
 
   /// Keeps a bounded, uniform sample of the cases.
   void add_case(const Case& job, std::vector<double> impulse);
+  /// Adds the same device under sources with which it is not trained. The impulse is proportional
+  /// to the current, so the equation is known exactly there though no label is.
+  void add_other_sources(std::size_t index, const Case& job, std::span<const double> impulse);
   void draw(Collocation& collocation);
 
  private:
@@ -33,7 +39,7 @@ class CollocationSampler {
     Encoding::CaseCode code;
     std::vector<double> conductivities;
     std::vector<double> impulse;
-    double amplitude = 0;  ///< The current over the waveform.
+
     std::shared_ptr<const SlotWeights> weights;
   };
 
@@ -45,7 +51,10 @@ class CollocationSampler {
   [[nodiscard]] std::vector<double> source_at(const KnownCase& known, int region,
                                               const Point& point) const;
 
+  const Study* study_;
   const Survey* survey_;
+  std::set<std::vector<double>>
+      known_values_;  ///< Of the parameters in the cases that are covered.
   PhysicsSettings settings_;
   const Encoding* encoding_;
   DiffusionResidual residual_;

@@ -52,11 +52,13 @@ class StreamTrainer final : public Trainer {
         split_(settings_.seed, 6),
         batch_{std::vector<float>(settings_.batch * layout_.width), settings_.loss == "mse",
                static_cast<float>(1 - settings_.physics.weight), loss_smoothing} {
-    if (settings_.physics.weight > 0) sampler_.emplace(study, settings_, *encoding_);
+    if (settings_.physics.weight > 0) sampler_.emplace(study, settings_, *encoding_, is_trained_);
   }
 
   void consume(std::size_t index, const Case& job, const Snapshots& snapshots) override {
     if (is_held_out_[index] || is_trained_[index]) store(job, snapshots, is_held_out_[index]);
+    if (sampler_ && is_plain() && is_trained_[index])
+      sampler_->add_other_sources(index, job, snapshots.impulse);
     const double share =
         streamed_share * static_cast<double>(++consumed_) / static_cast<double>(is_trained_.size());
     while (!is_plain() && !training_.rows().empty() && goes_on() &&
@@ -210,16 +212,15 @@ class StreamTrainer final : public Trainer {
   std::optional<HeldOutErrors> errors_;
 };
 
-std::unique_ptr<Trainer> make(const Study& study, const SurrogateSettings& surrogate,
-                              const std::vector<bool>& held_out) {
-  auto settings = std::any_cast<Settings>(surrogate.settings);
+std::unique_ptr<Trainer> make(const TrainingRequest& request) {
+  auto settings = std::any_cast<Settings>(request.surrogate->settings);
   if (settings.device == "cuda" && !Fitter::cuda_available()) {
     throw InputError(
         "{}: surrogates.{}.device: this LibTorch finds no CUDA device. Use cpu, or build against a "
         "LibTorch with CUDA.",
-        study.source(), surrogate.name);
+        request.study->source(), request.surrogate->name);
   }
-  return std::make_unique<StreamTrainer>(study, std::move(settings), held_out);
+  return std::make_unique<StreamTrainer>(*request.study, std::move(settings), request.held_out);
 }
 
 const Registration registration("mlp", TrainerFactory{make});

@@ -1,0 +1,35 @@
+#include "plugins/fmu/export.h"
+
+#include "app/job.h"
+#include "core/error.h"
+#include "plugins/modules.h"
+
+namespace fluxloop {
+
+void export_command(const World& world, const Arguments& arguments) {
+  Job job(world, arguments);
+  world.on_first_rank([&] {
+    const ModelFile file(arguments.model);
+    const std::unique_ptr<FieldModel> model = make_surrogate(file);
+    const Case& base = job.study().base();
+    const auto* reduced = dynamic_cast<const ReducedModel*>(model.get());
+    if (const auto reason =
+            reduced != nullptr ? file.scope.objection_to_device(base) : std::nullopt) {
+      throw InputError(
+          "{}: it is not a model of the device in {}: {}. Give the study that it was trained on.",
+          arguments.model.string(), job.study().source(), *reason);
+    }
+    const auto data = reduced != nullptr ? reduced->stepping(base) : nullptr;
+    if (!data)
+      throw InputError(
+          "{}: this model cannot advance step by step, as a unit must. Export a reduced model of "
+          "eddy currents.",
+          arguments.model.string());
+    job.open_output({});
+    fmu_writer().write(job.staged(arguments.model.stem().string() + ".fmu"), file.name, job.study(),
+                       *data);
+    job.finish();
+  });
+}
+
+}  // namespace fluxloop

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+
+#include "core/space.h"
+#include "core/table_reader.h"
+
+namespace fluxloop {
+
+/// The columns Bx, By and Bz of a table, each with its own unit. One at least must be there.
+class FluxColumns {
+ public:
+  /// `example_unit` is for messages.
+  FluxColumns(const TableReader& table, std::string_view example_unit);
+
+  /// B in the table's current row, with NaN for a missing component; nothing if all are missing.
+  [[nodiscard]] std::optional<Vector3> read(TableReader& table) const;
+
+ private:
+  std::array<std::optional<std::pair<std::size_t, UnitSize>>, 3> columns_;
+};
+
+}  // namespace fluxloop

@@ -1,0 +1,256 @@
+#include "core/projected_stepper.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/number_list.h"
+#include "core/space.h"
+
+namespace fluxloop {
+namespace {
+
+using Eigen::VectorXd;
+
+/// The current's rate is taken over this share of the rise time that the mesh was made for.
+constexpr double rate_window = 0.02;
+
+template <typename Data, typename Visit>
+void visit_data(Data& data, Visit&& visit) {
+  visit(data.conductivities);
+  visit(data.equations.terminal);
+  visit(data.inner_fields);
+  visit(data.inner_potentials);
+  visit(data.anchors.width);
+  visit(data.anchors.count);
+  visit(data.anchors.keys);
+  visit(data.probes);
+  visit(data.face_field);
+  visit(data.resolved_scale);
+}
+
+double share(double part, double whole) {
+  return part == 0 ? 0 : part / whole;
+}
+
+/// A number that tells one basis from another, and does not change as it grows.
+double signature(const SteppingData& data) {
+  return data.equations.terminal[0];
+}
+
+}  // namespace
+
+std::vector<double> SteppingData::pack() const {
+  NumberWriter write;
+  visit_data(*this, write);
+  for (const auto& product : equations.products) write(product);
+  return write.numbers;
+}
+
+SteppingData SteppingData::unpack(std::span<const double> numbers) {
+  NumberReader read{numbers, "the model's equations are damaged. Make it anew."};
+  SteppingData data;
+  visit_data(data, read);
+  const Eigen::Index size = data.inner_fields.rows() + data.inner_potentials.rows();
+  while (!read.numbers.empty()) {
+    read(data.equations.products.emplace_back());
+    read.require(data.equations.products.back().rows() == size &&
+                 data.equations.products.back().cols() == size);
+  }
+  read.require(data.conductivities.size() > 1 &&
+               data.equations.products.size() + 1 == data.conductivities.size() &&
+               data.equations.potentials() == data.inner_potentials.rows() &&
+               data.probes.cols() == data.inner_fields.rows() && data.inner_fields.size() > 0 &&
+               data.inner_potentials.size() > 0 &&
+               data.anchors.keys.size() == data.anchors.width * data.anchors.count);
+  return data;
+}
+
+Anchors::Key ratio_key(std::span<const double> conductivities) {
+  Anchors::Key key;
+  for (const double conductivity : conductivities.subspan(2))
+    key.push_back(std::log(conductivity / conductivities[1]));
+  return key;
+}
+
+ProjectedStepper::ProjectedStepper(SteppingData data, double tolerance)
+    : data_(std::move(data)),
+      tolerance_(tolerance),
+      whole_(data_.equations, data_.probes, data_.conductivities) {
+  if (data_.inner_fields.size() == 0) return;
+  inner_.emplace(data_.equations.restricted(data_.inner_fields, data_.inner_potentials),
+                 data_.probes * data_.inner_fields, data_.conductivities);
+  covered_ = data_.anchors.cover(ratio_key(data_.conductivities));
+}
+
+void ProjectedStepper::set_conductivities(std::span<const double> conductivities) {
+  if (std::ranges::equal(conductivities, data_.conductivities)) return;
+  if (conductivities.size() != data_.conductivities.size()) {
+    throw InputError("give {} conductivities, one for each conductor.",
+                     data_.conductivities.size() - 1);
+  }
+  for (const double conductivity : conductivities.subspan(1)) {
+    if (!(conductivity >= 1 && conductivity <= 1e12))
+      throw InputError("a conductivity of {:g} S/m is out of range. It must be from 1 to 1e12 S/m.",
+                       conductivity);
+  }
+  std::ranges::copy(conductivities, data_.conductivities.begin());
+  covered_ = !inner_ || data_.anchors.cover(ratio_key(conductivities));
+}
+
+void ProjectedStepper::expect_current(double amperes) {
+  check_step(1, amperes);
+  history_.peak_current = std::max(history_.peak_current, std::abs(amperes));
+}
+
+double ProjectedStepper::judge(double duration, double current, double voltage) {
+  const double rise_time = mu0 * std::ranges::max(data_.conductivities) * data_.resolved_scale *
+                           data_.resolved_scale / 2;
+  const double window = rate_window * rise_time;
+  const double approach = -std::expm1(-duration / window);
+  tried_.current_lag +=
+      approach * ((current - whole_.current()) * window / duration - tried_.current_lag);
+  const double rate = std::abs(tried_.current_lag) / window;
+  tried_.fastest_rate = std::max(tried_.fastest_rate, rate);
+  // Any current starts from nothing. While it climbs it is judged by where it is heading; if it
+  // turns back sooner, the errors of its start count in full.
+  const bool climbing = std::abs(current) >= tried_.peak_current;
+  tried_.peak_current = std::max(tried_.peak_current, std::abs(current));
+  const double outlook = climbing ? tried_.peak_current + rate * rise_time : tried_.peak_current;
+
+  tried_.voltage_error =
+      std::max(tried_.voltage_error, std::abs(inner_->try_step(duration, current) - voltage));
+  tried_.peak_voltage = std::max(tried_.peak_voltage, std::abs(voltage));
+  tried_.flux_error =
+      std::max(tried_.flux_error, (inner_->tried_flux() - whole_.tried_flux()).norm());
+  tried_.peak_flux = std::max(tried_.peak_flux, whole_.tried_flux().norm());
+  // Within the conductors the field comes late, so at first it is judged by that of a direct
+  // current.
+  if (current != 0 && tried_.start == 0) tried_.start = tried_.time;
+  const bool early = tried_.time < tried_.start + rise_time;
+  const double flux = std::max(tried_.peak_flux, early ? outlook * whole_.direct_flux().norm() : 0);
+  const double of_mesh =
+      mesh_error(std::sqrt(share(tried_.fastest_rate * rise_time, outlook))) *
+      std::max(1.0, flux > 0 ? data_.face_field * tried_.peak_current / flux : 1);
+  const double of_basis =
+      covered_ ? estimate_margin * std::max(share(tried_.flux_error, flux),
+                                            share(tried_.voltage_error, tried_.peak_voltage))
+               : INFINITY;
+  tried_.estimate = of_basis + of_mesh;
+  return of_mesh;
+}
+
+ProjectedStepper::Fault ProjectedStepper::try_step(double duration, const Drive& drive) {
+  check_step(duration, drive.value);
+  whole_.set_conductivities(data_.conductivities);
+  if (inner_) inner_->set_conductivities(data_.conductivities);
+  const double current = whole_.current_after(duration, drive);
+  tried_ = history_;
+  tried_.time += duration;
+  const double voltage = whole_.try_step(duration, current);
+  const double of_mesh = inner_ ? judge(duration, current, voltage) : 0;
+  if (!(tried_.estimate <= tolerance_))
+    return of_mesh > std::max(tolerance_, 1e-3) / 2 ? Fault::mesh : Fault::basis;
+  tried_.estimate = std::max(tried_.estimate, history_.estimate);
+  history_ = tried_;
+  whole_.accept();
+  if (inner_) inner_->accept();
+  terminal_ = whole_.terminal();
+  terminal_.mean_voltage = voltage;
+  return Fault::none;
+}
+
+std::string ProjectedStepper::explain(Fault fault) const {
+  if (fault == Fault::mesh) {
+    return fmt::format(
+        "by {:g} s the current has changed faster than the model's mesh, made for a skin depth of "
+        "{:.2g} mm, can follow",
+        tried_.time, 1e3 * data_.resolved_scale);
+  }
+  if (!covered_)
+    return fmt::format(
+        "at {:g} s the conductivities' ratios are too far from any that the model was taught",
+        history_.time);
+  return fmt::format("at {:g} s the model expects an error of {:.2g}, above the tolerance of {:g}",
+                     tried_.time, tried_.estimate, tolerance_);
+}
+
+void ProjectedStepper::step(double duration, const Drive& drive) {
+  const Fault fault = try_step(duration, drive);
+  if (fault == Fault::mesh) throw Unresolved("{}", explain(fault));
+  if (fault == Fault::basis) throw RunError("{}.", explain(fault));
+}
+
+void ProjectedStepper::place(double current, const VectorXd& coordinates) {
+  whole_.set_coordinates(current, coordinates);
+  if (inner_) inner_->set_coordinates(current, data_.inner_fields.transpose() * coordinates);
+  history_.flux_error = history_.voltage_error = 0;
+}
+
+void ProjectedStepper::resume(const ProjectedStepper& other, const VectorXd& coordinates) {
+  set_conductivities(other.conductivities());
+  history_ = other.history_;
+  terminal_ = other.terminal_;
+  place(terminal_.current, coordinates);
+}
+
+template <typename Self, typename Visit>
+void ProjectedStepper::visit_numbers(Self& self, Visit&& visit) {
+  auto& [time, start, estimate, peak_current, peak_flux, peak_voltage, flux_error, voltage_error,
+         current_lag, fastest_rate] = self.history_;
+  auto& [current, voltage, energy, power, mean_voltage] = self.terminal_;
+  for (auto* number : {&time, &start, &estimate, &peak_current, &peak_flux, &peak_voltage,
+                       &flux_error, &voltage_error, &current_lag, &fastest_rate, &current, &voltage,
+                       &energy, &power, &mean_voltage})
+    visit(*number);
+}
+
+std::vector<double> ProjectedStepper::save() const {
+  NumberWriter write;
+  write(signature(data_));
+  write(static_cast<double>(data_.equations.potentials() + data_.inner_potentials.cols()));
+  write(data_.conductivities);
+  write(whole_.conductivities());
+  write(whole_.coordinates());
+  write(whole_.lags());
+  write(inner_ ? inner_->lags() : VectorXd());
+  visit_numbers(*this, write);
+  return write.numbers;
+}
+
+void ProjectedStepper::restore(std::span<const double> state) {
+  NumberReader read{state, "this is no state of this model. Give one that it saved, whole."};
+  double mark = 0;
+  double potentials = 0;
+  std::vector<double> next;
+  std::vector<double> last;
+  VectorXd field;
+  VectorXd lags;
+  VectorXd inner_lags;
+  [&](auto&... parts) { (read(parts), ...); }(mark, potentials, next, last, field, lags,
+                                              inner_lags);
+  struct {
+    History history_;
+    Terminal terminal_;
+  } numbers;
+  visit_numbers(numbers, read);
+  read.require(read.numbers.empty() && std::abs(mark - signature(data_)) <= 1e-5 * std::abs(mark) &&
+               field.size() <= data_.equations.fields() && field.size() == lags.size());
+
+  set_conductivities(last);
+  set_conductivities(next);
+  whole_.set_conductivities(last);
+  if (inner_) inner_->set_conductivities(last);
+  history_ = numbers.history_;
+  terminal_ = numbers.terminal_;
+  if (lags.size() == data_.equations.fields() && inner_lags.size() == data_.inner_fields.cols() &&
+      potentials ==
+          static_cast<double>(data_.equations.potentials() + data_.inner_potentials.cols())) {
+    whole_.set_lags(terminal_.current, lags);
+    if (inner_) inner_->set_lags(terminal_.current, inner_lags);
+  } else {
+    field.conservativeResizeLike(VectorXd::Zero(data_.equations.fields()));
+    place(terminal_.current, field);
+  }
+}
+
+}  // namespace fluxloop

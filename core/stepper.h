@@ -1,0 +1,72 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/error.h"
+
+namespace fluxloop {
+
+/// What decides the current at the end of a step, within which it changes linearly:
+///   voltage_weight * (the mean voltage over the step) + current_weight * current = value
+/// Any linear circuit can be put so, which couples it implicitly.
+struct Drive {
+  double voltage_weight = 0;
+  double current_weight = 1;
+  double value = 0;
+
+  [[nodiscard]] static Drive current(double amperes) { return {0, 1, amperes}; }
+  [[nodiscard]] static Drive voltage(double volts) { return {1, 0, volts}; }
+};
+
+/// Of the whole device at the end of a step, in SI.
+struct Terminal {
+  double current = 0;
+  double voltage = 0;
+  double magnetic_energy = 0;
+  double joule_power = 0;
+  double mean_voltage = 0;  ///< Over the step.
+};
+
+/// The current changes faster than the mesh of a stepper can follow. Only a start on a finer mesh
+/// helps.
+class Unresolved : public RunError {
+ public:
+  using RunError::RunError;
+};
+
+/// A device that advances step by step from rest. Steps may differ in length.
+class Stepper {
+ public:
+  virtual ~Stepper() = default;
+
+  /// By region, with the air first, in S/m. They hold from the next step on.
+  virtual void set_conductivities(std::span<const double> conductivities) = 0;
+  [[nodiscard]] virtual const std::vector<double>& conductivities() const = 0;
+  /// Errors are judged against the largest current so far, or this one if it is larger.
+  virtual void expect_current(double amperes) = 0;
+  virtual void step(double duration, const Drive& drive) = 0;
+
+  [[nodiscard]] virtual Terminal terminal() const = 0;
+  /// B in T at the case's probes, as [probe][component].
+  [[nodiscard]] virtual std::span<const double> flux_density() const = 0;
+  /// The Joule power in each region, with the air first, in W.
+  [[nodiscard]] virtual std::vector<double> powers() const = 0;
+  /// Of B at the probes and of the voltage, against their peaks: the largest so far.
+  [[nodiscard]] virtual double error_estimate() const = 0;
+  /// L / R at direct current, in s.
+  [[nodiscard]] virtual double time_constant() const = 0;
+
+  /// All that `restore` needs, for a stepper of the same model and probes.
+  [[nodiscard]] virtual std::vector<double> save() const = 0;
+  /// Throws InputError if the state is not such a one.
+  virtual void restore(std::span<const double> state) = 0;
+};
+
+/// Throws InputError unless the duration is positive and the value finite.
+void check_step(double duration, double value);
+
+/// Holds a voltage, in as many steps as the current needs to follow it.
+void hold_voltage(Stepper& stepper, double duration, double volts);
+
+}  // namespace fluxloop

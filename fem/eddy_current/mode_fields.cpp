@@ -1,0 +1,147 @@
+#include "fem/eddy_current/mode_fields.h"
+
+#include <algorithm>
+
+#include "core/product.h"
+
+namespace fluxloop::eddy_current {
+namespace {
+
+using Eigen::Index;
+using Row = Eigen::Map<const Eigen::VectorXd>;
+
+constexpr std::size_t batch_size = 48;
+
+/// A point's share in one of the cells that it touches.
+struct Visit {
+  std::size_t cell = 0;
+  Index point = 0;
+  double share = 1;
+  Folded at;
+};
+
+int region_of(const GridSpace& space, const Geometry& geometry, std::size_t cell) {
+  return geometry.region_at(space.cell_box(cell).centre());
+}
+
+/// Sorted by cell. With `own_region`, a point on an interface visits only its region's side.
+std::vector<Visit> plan_visits(const GridSpace& space, const Geometry& geometry,
+                               std::span<const Point> points, bool own_region) {
+  std::vector<Visit> visits;
+  std::vector<std::size_t> cells;
+  for (Index i = 0; i < std::ssize(points); ++i) {
+    const Folded at = fold(points[i], geometry.mirrors());
+    space.find_cells(at.point, cells);
+    if (own_region && cells.size() > 1) {
+      const int region = geometry.region_at(points[i]);
+      std::erase_if(cells,
+                    [&](std::size_t cell) { return region_of(space, geometry, cell) != region; });
+    }
+    for (const std::size_t cell : cells)
+      visits.push_back({cell, i, 1 / static_cast<double>(cells.size()), at});
+  }
+  std::ranges::stable_sort(visits, {}, &Visit::cell);
+  return visits;
+}
+
+/// Nodal values to be interpolated, and which of [value, d/dx, d/dy, d/dz] are wanted.
+struct Interpolation {
+  const std::function<void(std::size_t, double*)>& values_at;
+  std::size_t width;
+  std::size_t first_derivative;
+  std::size_t derivatives;
+  std::size_t layers;  ///< Of a cell's nodes along z, those that count.
+};
+
+/// Calls `use(visit, row)`, where `row(i)` points to the values' i-th wanted derivative.
+template <typename Use>
+void interpolate(const GridSpace& space, std::span<const Visit> visits, const Interpolation& wanted,
+                 Use&& use) {
+  const std::size_t all_nodes = space.nodes_per_cell();
+  const std::size_t nodes = all_nodes / (space.degree() + 1) * wanted.layers;
+  PaddedMatrix<double> at_nodes(nodes, wanted.width);
+  PaddedMatrix<double> at_points(batch_size * wanted.derivatives, wanted.width);
+  std::vector<double> shapes(4 * all_nodes);
+  std::vector<double> rows(batch_size * wanted.derivatives * nodes);
+  for (std::size_t start = 0, count = 0; start < visits.size(); start += count) {
+    const std::size_t cell = visits[start].cell;
+    if (start == 0 || visits[start - 1].cell != cell) {
+      const std::vector<std::size_t> numbers = space.nodes_of(cell);
+      for (std::size_t node = 0; node < nodes; ++node)
+        wanted.values_at(numbers[node], at_nodes.row(node));
+    }
+    for (count = 0;
+         count < batch_size && start + count < visits.size() && visits[start + count].cell == cell;
+         ++count) {
+      space.shape_functions(cell, visits[start + count].at.point, shapes);
+      for (std::size_t i = 0; i < wanted.derivatives; ++i) {
+        std::copy_n(&shapes[(wanted.first_derivative + i) * all_nodes], nodes,
+                    &rows[(count * wanted.derivatives + i) * nodes]);
+      }
+    }
+    multiply(MatrixView<const double>{rows.data(), count * wanted.derivatives, nodes}, at_nodes,
+             at_points);
+    for (std::size_t i = 0; i < count; ++i) {
+      use(visits[start + i], [&](std::size_t derivative) {
+        return at_points.row(i * wanted.derivatives + derivative);
+      });
+    }
+  }
+}
+
+/// The points of a cross-section lie in its first layer of nodes, where Ax and Ay vanish, and so do
+/// their derivatives along z.
+std::size_t layers_of_field(const GridSpace& space, const Geometry& geometry) {
+  return geometry.dimension() == 2 ? 1 : space.degree() + 1;
+}
+
+}  // namespace
+
+Eigen::MatrixXd flux_modes(const NodalModes& modes, const BlockGeometry& geometry,
+                           std::span<const Point> points) {
+  const auto count = static_cast<Index>(modes.fields);
+  Eigen::MatrixXd flux = Eigen::MatrixXd::Zero(count, 3 * std::ssize(points));
+  interpolate(*modes.space, plan_visits(*modes.space, geometry, points, false),
+              {modes.field_at, 3 * modes.fields, 1, 3, layers_of_field(*modes.space, geometry)},
+              [&](const Visit& visit, auto row) {
+                for (Index i = 0; i < 3; ++i) {
+                  const Index j = (i + 1) % 3;
+                  const Index k = (i + 2) % 3;
+                  flux.col(3 * visit.point + i) +=
+                      visit.share * visit.at.flux_signs[i] *
+                      (Row(row(j) + k * count, count) - Row(row(k) + j * count, count));
+                }
+              });
+  return flux;
+}
+
+FurtherModes further_modes(const NodalModes& modes, const BlockGeometry& geometry,
+                           std::span<const Point> points) {
+  const GridSpace& space = *modes.space;
+  const auto fields = static_cast<Index>(modes.fields);
+  const auto potentials = static_cast<Index>(modes.potentials);
+  FurtherModes result{Eigen::MatrixXd::Zero(fields, 3 * std::ssize(points)),
+                      Eigen::MatrixXd::Zero(potentials, 4 * std::ssize(points))};
+  std::vector<Visit> visits = plan_visits(space, geometry, points, true);
+  interpolate(space, visits,
+              {modes.field_at, 3 * modes.fields, 0, 1, layers_of_field(space, geometry)},
+              [&](const Visit& visit, auto row) {
+                for (Index i = 0; i < 3; ++i)
+                  result.fields.col(3 * visit.point + i) +=
+                      visit.share * visit.at.current_signs[i] * Row(row(0) + i * fields, fields);
+              });
+  std::erase_if(visits,
+                [&](const Visit& visit) { return region_of(space, geometry, visit.cell) == 0; });
+  interpolate(space, visits, {modes.potential_at, modes.potentials, 0, 4, space.degree() + 1},
+              [&](const Visit& visit, auto row) {
+                for (Index i = 0; i < 4; ++i) {
+                  const double sign = i == 0 ? visit.at.potential_sign / geometry.layout().depth()
+                                             : visit.at.current_signs[i - 1];
+                  result.potentials.col(4 * visit.point + i) +=
+                      visit.share * sign * Row(row(i), potentials);
+                }
+              });
+  return result;
+}
+
+}  // namespace fluxloop::eddy_current

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <functional>
+#include <span>
+
+#include "core/grid_space.h"
+#include "meshes/blocks.h"
+
+namespace fluxloop::eddy_current {
+
+/// Modes of A and of phi at the nodes of a grid.
+struct NodalModes {
+  const GridSpace* space = nullptr;
+  std::size_t fields = 0;
+  std::size_t potentials = 0;
+  /// Each writes all its modes at a node: A as [component][mode].
+  std::function<void(std::size_t node, double* out)> field_at;
+  std::function<void(std::size_t node, double* out)> potential_at;
+};
+
+/// The modes at some points of the whole device, with a column for each point's each component.
+struct FurtherModes {
+  Eigen::MatrixXd fields;      ///< A
+  Eigen::MatrixXd potentials;  ///< phi and then its gradient; zero in the air.
+};
+
+/// The curl of A, likewise. Derivatives jump from cell to cell, and on a face their mean is closer
+/// than either side.
+[[nodiscard]] Eigen::MatrixXd flux_modes(const NodalModes& modes, const BlockGeometry& geometry,
+                                         std::span<const Point> points);
+
+/// On an interface they are those of the point's own region.
+[[nodiscard]] FurtherModes further_modes(const NodalModes& modes, const BlockGeometry& geometry,
+                                         std::span<const Point> points);
+
+}  // namespace fluxloop::eddy_current

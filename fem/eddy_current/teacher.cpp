@@ -1,0 +1,248 @@
+#include "fem/eddy_current/teacher.h"
+
+#include <complex>
+#include <numeric>
+
+#include "core/gemm.h"
+
+namespace fluxloop::eddy_current {
+namespace {
+
+using Eigen::Index;
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+
+// A snapshot has the norm 1, in energy for A and against the electric field for phi.
+constexpr double own_tolerance = 3e-6;
+constexpr double whole_tolerance = 3e-5;
+constexpr double neighbour_tolerance = 3e-4;
+constexpr double inner_tolerance = 1.5e-4;
+constexpr double krylov_tolerance = 1e-5;
+
+// In multiples of the angular frequency that the mesh was made for.
+constexpr double resolved_frequency = 5;
+constexpr std::array snapshot_frequencies{0.0, 0.02, 0.1, 0.3, 1.0, 2.0, 5.0, 12.0, 40.0};
+
+Eigen::Map<const VectorXd> view(std::span<const double> values) {
+  return {values.data(), std::ssize(values)};
+}
+
+std::span<const double> span_of(const Eigen::Ref<const VectorXd>& values) {
+  return {values.data(), static_cast<std::size_t>(values.size())};
+}
+
+/// A table's modes at the conductors' nodes, as columns of [component][node].
+MatrixXd on_conductors(const NodeTable& table, std::span<const std::size_t> nodes,
+                       Index components) {
+  const Index count = std::ssize(nodes);
+  MatrixXd columns =
+      MatrixXd::Zero(components * count, static_cast<Index>(table.width()) / components);
+  for (Index node = 0; node < count; ++node) {
+    const auto row = table.row(nodes[node]);
+    for (Index i = 0; i < std::ssize(row); ++i)
+      columns(i % components * count + node, i / components) = row[i];
+  }
+  return columns;
+}
+
+/// The reverse, for any nodes and from the mode `first` on.
+template <typename Nodes, typename Columns>
+void put_modes(NodeTable& table, const Nodes& nodes, Index components, Index first,
+               const Columns& columns) {
+  const Index count = std::ssize(nodes);
+  for (Index node = 0; node < count; ++node) {
+    const auto row = table.writable_row(nodes[node]).subspan(first * components);
+    for (Index i = 0; i < components * columns.cols(); ++i)
+      row[i] = static_cast<float>(columns(i % components * count + node, i / components));
+  }
+}
+
+}  // namespace
+
+VectorXd load_of(const Device& device, const ReducedBasis& basis, const VectorXd& coordinates) {
+  return on_conductors(basis.loads, device.conductors.nodes(), 3) * coordinates;
+}
+
+Teacher::Teacher(std::shared_ptr<Device> device, const EddyCurrentProblem& problem,
+                 double finest_scale, std::shared_ptr<const ReducedBasis> known)
+    : device_(std::move(device)),
+      problem_(&problem),
+      finest_scale_(finest_scale),
+      known_(std::move(known)),
+      nodes_(std::ssize(device_->conductors.nodes())),
+      samples_(static_cast<Index>(device_->conductors.sample_offsets().back())),
+      fields_(MatrixXd(6 * nodes_, 0), 3 * nodes_, 3 * nodes_),
+      potentials_(MatrixXd(samples_ + nodes_, 0), samples_) {
+  data_.resolved_scale = problem.resolved_scale(finest_scale);
+  if (!known_) return;
+  if (known_->space.lines() != device_->grid.space().lines())
+    throw RunError(
+        "the solver's mesh is not the model's, so it cannot teach it. Train the model again.");
+  data_ = known_->data;
+  depth_ = known_->depth;
+  const auto nodes = device_->conductors.nodes();
+  MatrixXd fields(6 * nodes_, data_.equations.fields());
+  fields << on_conductors(known_->fields, nodes, 3), on_conductors(known_->loads, nodes, 3);
+  fields_ = {std::move(fields), 3 * nodes_, 3 * nodes_};
+  const MatrixXd values = on_conductors(known_->potentials, nodes, 1);
+  MatrixXd potentials(samples_ + nodes_, values.cols());
+  for (Index mode = 0; mode < values.cols(); ++mode)
+    potentials.col(mode) = potential_column(span_of(values.col(mode)));
+  potentials_ = {std::move(potentials), samples_};
+}
+
+VectorXd Teacher::field_column(std::span<const double> load) const {
+  std::vector<double> field(3 * device_->grid.space().node_count());
+  device_->solve(load, field);
+  VectorXd column(6 * nodes_);
+  column << view(device_->on_conductors(field, 3)), view(load);
+  return column;
+}
+
+VectorXd Teacher::potential_column(std::span<const double> potential) const {
+  VectorXd column(samples_ + nodes_);
+  column << view(device_->conductors.gradient_samples(potential)), view(potential);
+  return column;
+}
+
+Teacher::Snapshots Teacher::snapshots(KrylovBasis& krylov, double tolerance) {
+  KrylovProjection& projection = krylov.projection();
+  const double unit = 2 / (mu0 * data_.resolved_scale * data_.resolved_scale);
+  const std::size_t size = projection.size_for(resolved_frequency * unit, tolerance);
+  depth_ = std::max(depth_, size);
+  MatrixXd fields(6 * nodes_, size);
+  MatrixXd potentials(nodes_, size);
+  for (Index k = 0; k < fields.cols(); ++k) {
+    fields.col(k) << view(projection.state(k)), view(projection.load(k));
+    potentials.col(k) = view(
+        device_->on_conductors(projection.fields(k).last(device_->grid.space().node_count()), 1));
+  }
+
+  // The real and the imaginary part of the response at each frequency, and of its rate.
+  const Index count = 2 * std::ssize(snapshot_frequencies);
+  MatrixXd states(size, count);
+  MatrixXd rates(size, count);
+  for (Index i = 0; i < count; i += 2) {
+    const double omega = snapshot_frequencies[i / 2] * unit;
+    const auto response = projection.response(size, omega);
+    const Eigen::Map<const Eigen::VectorXcd> state(response.data(), std::ssize(response));
+    states.middleCols<2>(i) << state.real(), state.imag();
+    rates.middleCols<2>(i) << -omega * state.imag(), omega * state.real();
+  }
+  Snapshots result{fields * states, MatrixXd(samples_ + nodes_, count)};
+  MatrixXd values = potentials * rates;
+  const std::vector<double> direct = device_->on_conductors(krylov.direct_potential(), 1);
+  for (Index i = 0; i < count; i += 2) {
+    values.col(i) += view(direct);
+    const double omega = snapshot_frequencies[i / 2] * unit;
+    double electric = 0;
+    for (Index part = 0; part < 2; ++part) {
+      result.potentials.col(i + part) = potential_column(span_of(values.col(i + part)));
+      const auto other =
+          device_->conductors.samples(span_of(result.fields.col(i + 1 - part).head(3 * nodes_)));
+      electric += (result.potentials.col(i + part).head(samples_) +
+                   (part == 0 ? -omega : omega) * view(other))
+                      .squaredNorm();
+    }
+    if (electric > 0) result.potentials.middleCols<2>(i) /= std::sqrt(electric);
+    result.fields.middleCols<2>(i) /= states.middleCols<2>(i).norm();
+  }
+  return result;
+}
+
+void Teacher::absorb(const Snapshots& snapshots, double tolerance, double inner) {
+  const auto take = [&](Subspace& whole, MatrixXd& inner_columns, const MatrixXd& candidates) {
+    whole.absorb(candidates, tolerance);
+    Subspace part = Subspace::padded(inner_columns, whole.size());
+    if (inner > 0) part.absorb(whole.coordinates(candidates), inner);
+    inner_columns = part.columns();
+  };
+  take(fields_, data_.inner_fields, snapshots.fields);
+  take(potentials_, data_.inner_potentials, snapshots.potentials);
+}
+
+void Teacher::add_response(KrylovBasis& krylov) {
+  absorb(snapshots(krylov, krylov_tolerance), own_tolerance);
+}
+
+void Teacher::add_lesson(KrylovBasis& krylov, std::span<const double> conductivities) {
+  absorb(snapshots(krylov, krylov_tolerance), whole_tolerance, inner_tolerance);
+  const std::vector<Anchors::Key> keys = data_.anchors.add(ratio_key(conductivities));
+  for (const Anchors::Key& key : std::span(keys).subspan(1)) {
+    const double largest = std::max(0.0, std::ranges::max(key));
+    std::vector<double> ratios{0, std::exp(-largest)};
+    for (const double logarithm : key) ratios.push_back(std::exp(logarithm - largest));
+    KrylovBasis neighbour(device_, ratios);
+    absorb(snapshots(neighbour, 100 * krylov_tolerance), neighbour_tolerance);
+  }
+}
+
+VectorXd Teacher::add_state(const VectorXd& load, const std::vector<double>& ratios) {
+  if (load.isZero(0)) return VectorXd::Zero(fields_.size());
+  const VectorXd state = field_column(span_of(load));
+  const double size = fields_.norm(state);
+  // The responses hold the decay of all of the state that lies among them.
+
+  VectorXd rest = state - fields_.columns() * fields_.coordinates(state).col(0);
+  if (const double share = fields_.norm(rest) / size; share > own_tolerance) {
+    KrylovBasis decay(device_, ratios, {rest.end() - 3 * nodes_, rest.end()});
+    absorb(snapshots(decay, krylov_tolerance / share), own_tolerance / share);
+  }
+  absorb({state / size, MatrixXd(samples_ + nodes_, 0)}, own_tolerance,
+         data_.inner_fields.size() > 0 ? whole_tolerance : 0);
+  return fields_.coordinates(state);
+}
+
+ProjectedEquations Teacher::project() const {
+  const Index count = fields_.size() + potentials_.size();
+  MatrixXd samples(samples_, count);
+  ProjectedEquations equations{{}, VectorXd(potentials_.size())};
+  for (Index mode = 0; mode < fields_.size(); ++mode) {
+    samples.col(mode) =
+        view(device_->conductors.samples(span_of(fields_.columns().col(mode).head(3 * nodes_))));
+  }
+  samples.rightCols(potentials_.size()) = potentials_.columns().topRows(samples_);
+  for (Index mode = 0; mode < potentials_.size(); ++mode) {
+    equations.terminal[mode] =
+        device_->drive *
+        device_->conductors.on_terminal(span_of(potentials_.columns().col(mode).tail(nodes_)));
+  }
+  const auto offsets = device_->conductors.sample_offsets();
+  const auto size = static_cast<std::size_t>(count);
+  for (std::size_t region = 0; region + 1 < offsets.size(); ++region) {
+    const MatrixView part{samples.data() + offsets[region], size,
+                          offsets[region + 1] - offsets[region], offsets.back()};
+    multiply(part, part.t(),
+             MatrixView{equations.products.emplace_back(count, count).data(), size, size});
+  }
+  return equations;
+}
+
+std::shared_ptr<const ReducedBasis> Teacher::finish() const {
+  const GridSpace& space = device_->grid.space();
+  auto basis =
+      std::make_shared<ReducedBasis>(space, finest_scale_, fields_.size(), potentials_.size());
+  basis->data = data_;
+  basis->data.equations = project();
+  basis->data.probes.resize(0, fields_.size());
+  basis->data.conductivities = problem_->conductivities();
+  basis->depth = depth_;
+  const auto nodes = device_->conductors.nodes();
+  put_modes(basis->loads, nodes, 3, 0, fields_.columns().bottomRows(3 * nodes_));
+  put_modes(basis->potentials, nodes, 1, 0, potentials_.columns().bottomRows(nodes_));
+
+  const Index known = known_ ? known_->data.equations.fields() : 0;
+  MatrixXd added(3 * space.node_count(), fields_.size() - known);
+  for (Index mode = 0; mode < added.cols(); ++mode) {
+    device_->solve(span_of(fields_.columns().col(known + mode).tail(3 * nodes_)),
+                   {added.col(mode).data(), 3 * space.node_count()});
+  }
+  for (std::size_t node = 0; known_ && node < space.node_count(); ++node)
+    std::ranges::copy(known_->fields.row(node), basis->fields.writable_row(node).begin());
+  std::vector<std::size_t> all_nodes(space.node_count());
+  std::iota(all_nodes.begin(), all_nodes.end(), 0);
+  put_modes(basis->fields, all_nodes, 3, known, added);
+  return basis;
+}
+
+}  // namespace fluxloop::eddy_current

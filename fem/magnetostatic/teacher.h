@@ -1,0 +1,13 @@
+#pragma once
+
+#include "fem/magnetostatic/potential.h"
+#include "fem/magnetostatic/reduced.h"
+
+namespace fluxloop::magnetostatic {
+
+/// A basis, which may be empty, enlarged by the responses to every unit source at these
+/// susceptibilities and at their neighbours. It leaves the solver with other susceptibilities.
+[[nodiscard]] ReducedBasis teach(ReducedBasis basis, PotentialSolver& solver,
+                                 std::span<const double> susceptibilities);
+
+}  // namespace fluxloop::magnetostatic

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <boost/crc.hpp>
+#include <string>
+#include <string_view>
+
+namespace fluxloop::fmu {
+
+/// The value references of the real variables. The conductors' conductivities follow them, then
+/// their Joule powers, and then B at the probes.
+enum Variable : unsigned {
+  tolerance,
+  expected_current,
+  current_input,
+  voltage_input,
+  current,
+  voltage,
+  magnetic_energy,
+  joule_power,
+  error_estimate,
+  first_conductivity,
+};
+
+/// The resource that holds the packed `SteppingData` and then the tolerance, as doubles.
+inline constexpr const char* resource_name = "model.bin";
+
+/// The unit's identifier is its resource's checksum, so the two cannot be mixed up or damaged.
+[[nodiscard]] inline std::string guid_of(std::string_view resource) {
+  boost::crc_32_type checksum;
+  checksum.process_bytes(resource.data(), resource.size());
+  return "fluxloop-" + std::to_string(checksum.checksum());
+}
+
+}  // namespace fluxloop::fmu

@@ -1,0 +1,283 @@
+// The binary of an exported unit: FMI 2.0 for co-simulation. It holds the projected equations and
+// needs no other library of ours, so it has no solver: a step beyond the tolerance is an error.
+#include <cstring>
+#include <fstream>
+#include <memory>
+#include <sstream>
+#include <utility>
+
+#include "core/projected_stepper.h"
+#include "plugins/fmu/layout.h"
+
+namespace fluxloop::fmu {
+namespace {
+
+// The standard's own numbers and layouts.
+enum Status : int { ok = 0, discard = 2, error = 3 };
+constexpr int co_simulation = 1;
+
+struct Callbacks {
+  void (*log)(void* environment, const char* instance, int status, const char* category,
+              const char* format, ...);
+  std::array<void (*)(), 3> unused;
+  void* environment;
+};
+
+std::string path_of(std::string_view uri) {
+  uri.remove_prefix(uri.find('/', uri.starts_with("file://") ? 7 : 0));
+  std::string path;
+  for (std::size_t i = 0; i < uri.size(); ++i) {
+    path += uri[i] == '%'
+                ? static_cast<char>(std::stoi(std::string(uri.substr(i + 1, 2)), nullptr, 16))
+                : uri[i];
+    if (uri[i] == '%') i += 2;
+  }
+  return path;
+}
+
+std::vector<double> to_numbers(std::string_view bytes) {
+  std::vector<double> numbers(bytes.size() / sizeof(double));
+  std::memcpy(numbers.data(), bytes.data(), sizeof(double) * numbers.size());
+  return numbers;
+}
+
+class Unit {
+ public:
+  Unit(std::string_view guid, std::string_view resources) {
+    std::ostringstream bytes;
+    bytes << std::ifstream(path_of(resources) + '/' + resource_name, std::ios::binary).rdbuf();
+    if (guid_of(bytes.str()) != guid)
+      throw InputError("the unit's resource is missing, damaged or another's. Export it again.");
+    const std::vector<double> numbers = to_numbers(bytes.str());
+    data_ = SteppingData::unpack(std::span(numbers).first(numbers.size() - 1));
+    tolerance_ = numbers.back();
+    reset();
+  }
+
+  void reset() {
+    values_.assign(first_conductivity, 0);
+    values_[tolerance] = tolerance_;
+    values_.insert(values_.end(), data_.conductivities.begin() + 1, data_.conductivities.end());
+    by_voltage = false;
+    start();
+  }
+
+  void start() {
+    stepper_.emplace(data_, values_[tolerance]);
+    stepper_->expect_current(values_[expected_current]);
+  }
+
+  void set(unsigned variable, double value) {
+    if (variable >= values_.size() || (variable >= current && variable < first_conductivity))
+      throw InputError("the variable {} cannot be set.", variable);
+    values_[variable] = value;
+  }
+
+  [[nodiscard]] double get(unsigned variable) const {
+    const Terminal now = stepper_->terminal();
+    const std::array outputs{now.current, now.voltage, now.magnetic_energy, now.joule_power,
+                             stepper_->error_estimate()};
+    if (variable >= current && variable < first_conductivity) return outputs[variable - current];
+    if (variable < values_.size()) return values_[variable];
+    const std::size_t conductors = data_.conductivities.size() - 1;
+    const std::size_t index = variable - values_.size();
+    if (index < conductors) return stepper_->powers()[1 + index];
+    if (index - conductors >= stepper_->flux_density().size())
+      throw InputError("there is no variable {}.", variable);
+    return stepper_->flux_density()[index - conductors];
+  }
+
+  void step(double duration) {
+    // The number before the first conductivity is always zero, and stands for the air's.
+    stepper_->set_conductivities(std::span(values_).subspan(first_conductivity - 1));
+    by_voltage ? hold_voltage(*stepper_, duration, values_[voltage_input])
+               : stepper_->step(duration, Drive::current(values_[current_input]));
+  }
+
+  [[nodiscard]] std::vector<double> save() const {
+    std::vector<double> state = stepper_->save();
+    state.insert(state.end(), values_.begin(), values_.end());
+    state.push_back(by_voltage ? 1 : 0);
+    return state;
+  }
+
+  void restore(std::span<const double> state) {
+    if (state.size() <= values_.size()) throw InputError("this is no state of this unit.");
+    const auto own = state.last(values_.size() + 1);
+    const bool same_tolerance = own[tolerance] == values_[tolerance];
+    std::copy_n(own.begin(), values_.size(), values_.begin());
+    by_voltage = own.back() != 0;
+    if (!same_tolerance) start();
+    stepper_->restore(state.first(state.size() - own.size()));
+  }
+
+  bool by_voltage = false;
+
+ private:
+  SteppingData data_;
+  double tolerance_ = 0;
+  std::vector<double> values_;  ///< By reference, up to the last conductivity.
+  std::optional<ProjectedStepper> stepper_;
+};
+
+struct Instance {
+  template <typename Work>
+  Status attempt(Work&& work) const noexcept {
+    try {
+      work();
+      return ok;
+    } catch (const std::exception& failure) {
+      if (callbacks.log != nullptr)
+        callbacks.log(callbacks.environment, name.c_str(), error, "logStatusError", "%s",
+                      failure.what());
+      return error;
+    }
+  }
+
+  std::string name;
+  Callbacks callbacks{};
+  std::optional<Unit> unit;
+};
+
+using State = std::vector<double>;
+
+template <typename Work>
+Status with_unit(void* handle, Work&& work) noexcept {
+  auto* instance = static_cast<Instance*>(handle);
+  return instance == nullptr ? error : instance->attempt([&] { work(instance->unit.value()); });
+}
+
+Status none_of(std::size_t count) {
+  return count == 0 ? ok : error;
+}
+
+}  // namespace
+
+#define FMI extern "C" [[gnu::visibility("default")]]
+
+FMI const char* fmi2GetTypesPlatform() {
+  return "default";
+}
+
+FMI const char* fmi2GetVersion() {
+  return "2.0";
+}
+
+FMI void* fmi2Instantiate(const char* name, int type, const char* guid, const char* resources,
+                          const void* callbacks, int /*visible*/, int /*logging*/) {
+  if (name == nullptr || type != co_simulation || guid == nullptr || resources == nullptr ||
+      callbacks == nullptr)
+    return nullptr;
+  auto instance =
+      std::make_unique<Instance>(Instance{name, *static_cast<const Callbacks*>(callbacks)});
+  return instance->attempt([&] { instance->unit.emplace(guid, resources); }) == ok
+             ? instance.release()
+             : nullptr;
+}
+
+FMI void fmi2FreeInstance(void* instance) {
+  delete static_cast<Instance*>(instance);
+}
+
+FMI int fmi2ExitInitializationMode(void* instance) {
+  return with_unit(instance, [](Unit& unit) { unit.start(); });
+}
+
+FMI int fmi2Reset(void* instance) {
+  return with_unit(instance, [](Unit& unit) { unit.reset(); });
+}
+
+FMI int fmi2GetReal(void* instance, const unsigned* variables, std::size_t count, double* values) {
+  return with_unit(instance, [&](Unit& unit) {
+    for (std::size_t i = 0; i < count; ++i) values[i] = unit.get(variables[i]);
+  });
+}
+
+FMI int fmi2SetReal(void* instance, const unsigned* variables, std::size_t count,
+                    const double* values) {
+  return with_unit(instance, [&](Unit& unit) {
+    for (std::size_t i = 0; i < count; ++i) unit.set(variables[i], values[i]);
+  });
+}
+
+FMI int fmi2GetBoolean(void* instance, const unsigned* /*variables*/, std::size_t count,
+                       int* values) {
+  return with_unit(instance,
+                   [&](Unit& unit) { std::fill_n(values, count, unit.by_voltage ? 1 : 0); });
+}
+
+FMI int fmi2SetBoolean(void* instance, const unsigned* /*variables*/, std::size_t count,
+                       const int* values) {
+  return with_unit(instance, [&](Unit& unit) {
+    if (count > 0) unit.by_voltage = values[count - 1] != 0;
+  });
+}
+
+FMI int fmi2DoStep(void* instance, double /*time*/, double duration, int /*no_going_back*/) {
+  return with_unit(instance, [&](Unit& unit) { unit.step(duration); });
+}
+
+FMI int fmi2GetFMUstate(void* instance, void** state) {
+  return with_unit(instance, [&](Unit& unit) {
+    if (*state == nullptr) *state = new State;
+    *static_cast<State*>(*state) = unit.save();
+  });
+}
+
+FMI int fmi2SetFMUstate(void* instance, void* state) {
+  return with_unit(instance, [&](Unit& unit) { unit.restore(*static_cast<State*>(state)); });
+}
+
+FMI int fmi2FreeFMUstate(void* /*instance*/, void** state) {
+  if (state != nullptr) delete static_cast<State*>(std::exchange(*state, nullptr));
+  return ok;
+}
+
+FMI int fmi2SerializedFMUstateSize(void* /*instance*/, void* state, std::size_t* size) {
+  *size = sizeof(double) * static_cast<State*>(state)->size();
+  return ok;
+}
+
+FMI int fmi2SerializeFMUstate(void* /*instance*/, void* state, char* bytes, std::size_t size) {
+  const State& numbers = *static_cast<State*>(state);
+  if (size < sizeof(double) * numbers.size()) return error;
+  std::memcpy(bytes, numbers.data(), sizeof(double) * numbers.size());
+  return ok;
+}
+
+FMI int fmi2DeSerializeFMUstate(void* instance, const char* bytes, std::size_t size, void** state) {
+  return with_unit(instance, [&](Unit& /*unit*/) {
+    *state = new State(to_numbers({bytes, size}));
+  });
+}
+
+// The standard requires the rest, which have nothing to do here. A C function may leave its last
+// arguments unnamed, since the caller removes them.
+#define FMI_RETURNS(name, status)    \
+  FMI int name(void* /*instance*/) { \
+    return status;                   \
+  }
+#define FMI_HAS_NONE(name)                                                             \
+  FMI int name(void* /*instance*/, const unsigned* /*variables*/, std::size_t count) { \
+    return none_of(count);                                                             \
+  }
+
+FMI_RETURNS(fmi2SetDebugLogging, ok)
+FMI_RETURNS(fmi2SetupExperiment, ok)
+FMI_RETURNS(fmi2EnterInitializationMode, ok)
+FMI_RETURNS(fmi2Terminate, ok)
+FMI_RETURNS(fmi2GetDirectionalDerivative, error)
+FMI_RETURNS(fmi2SetRealInputDerivatives, error)
+FMI_RETURNS(fmi2GetRealOutputDerivatives, error)
+FMI_RETURNS(fmi2CancelStep, error)
+FMI_RETURNS(fmi2GetStatus, discard)
+FMI_RETURNS(fmi2GetRealStatus, discard)
+FMI_RETURNS(fmi2GetIntegerStatus, discard)
+FMI_RETURNS(fmi2GetBooleanStatus, discard)
+FMI_RETURNS(fmi2GetStringStatus, discard)
+FMI_HAS_NONE(fmi2GetInteger)
+FMI_HAS_NONE(fmi2SetInteger)
+FMI_HAS_NONE(fmi2GetString)
+FMI_HAS_NONE(fmi2SetString)
+
+}  // namespace fluxloop::fmu

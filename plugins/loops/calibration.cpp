@@ -1,0 +1,206 @@
+// Fits settings to a measured trace by least squares. The unknowns are the settings' logarithms,
+// so they keep their signs and are all of one size.
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/registry.h"
+#include "core/text.h"
+#include "core/trace.h"
+#include "core/vectors.h"
+#include "plugins/loops/least_squares.h"
+#include "plugins/loops/stepping.h"
+
+namespace fluxloop::loops {
+namespace {
+
+/// No setting is taken further from its start than this factor.
+constexpr double widest_factor = 100;
+
+/// One component of a row of the trace, and how it follows from the model's frames.
+struct Sample {
+  std::size_t row = 0;
+  std::size_t probe = 0;
+  std::size_t axis = 0;
+  std::size_t first_frame = 0;
+  std::vector<double> weights;
+};
+
+/// The cubic through the four output times around a time, or through as many as there are.
+void interpolate_at(double time, std::span<const double> times, Sample& sample) {
+  const std::ptrdiff_t count = std::min<std::ptrdiff_t>(4, std::ssize(times));
+  sample.first_frame = std::clamp<std::ptrdiff_t>(
+      std::ranges::lower_bound(times, time) - times.begin() - 2, 0, std::ssize(times) - count);
+  const auto near = times.subspan(sample.first_frame, count);
+  for (const double own : near) {
+    double& weight = sample.weights.emplace_back(1);
+    for (const double other : near) weight *= other == own ? 1 : (time - other) / (own - other);
+  }
+}
+
+class Calibration final : public Loop {
+ public:
+  explicit Calibration(Section& section) {
+    section.add(
+        "measured", file_,
+        {.required = true,
+         .doc =
+             "A table such as probe,time_s,Bz_T. With one probe in the study it needs no names."});
+    trace_ = read_trace({file_, section.files().text(file_)});
+    section.add("fit", keys_,
+                {.required = true,
+                 .doc = "The dotted keys to fit, in a list. They start from the study's values."});
+  }
+
+  void check(const Section& top, const Case& base) const override {
+    require_transient(top, base);
+    std::vector<std::string> known;
+    for (const Setting& setting : base.settings) {
+      if (setting.number && (setting.role == Role::source || setting.role == Role::material) &&
+          !setting.key.starts_with("solver."))
+        known.push_back(setting.key);
+    }
+    for (const std::string& key : keys_) {
+      if (std::ranges::count(known, key) == 0)
+        top.fail("loop.fit",
+                 fmt::format("\"{}\" is no number of the materials or the excitation. {}", key,
+                             suggest(key, known)));
+      if (std::ranges::count(keys_, key) > 1)
+        top.fail("loop.fit", fmt::format("{} is listed twice. Keep one.", key));
+      if (base.number(key) == 0) top.fail(key, "a fit cannot start from zero. Give a first guess.");
+    }
+    for (const std::string& name : trace_.probes) {
+      if (probe_of(*base.probes, name) < base.probes->names.size()) continue;
+      top.fail("loop.measured",
+               name.empty() ? fmt::format("{} does not say which probe a row is of. Give it a "
+                                          "column \"probe\", or keep one probe in the study.",
+                                          file_.string())
+                            : fmt::format("{} has the probe \"{}\", which the study lacks. {}",
+                                          file_.string(), name, suggest(name, base.probes->names)));
+    }
+    if (const std::size_t count = samples_of(base).size(); count <= keys_.size()) {
+      top.fail("loop.measured", fmt::format("{} has {} values from {:g} to {:g} s, too few for {} "
+                                            "unknowns. Check the unit of its times.",
+                                            file_.string(), count, base.problem->times().front(),
+                                            base.problem->times().back(), keys_.size()));
+    }
+  }
+
+  [[nodiscard]] LoopResult run(const Study& study, FieldModel& model) const override {
+    const Case& base = study.base();
+    const std::vector<Sample> samples = samples_of(base);
+    const std::size_t frames = base.problem->times().size();
+    const auto residuals_at = [&](std::span<const double> logarithms) {
+      std::map<std::string, double> values;
+      for (std::size_t i = 0; i < keys_.size(); ++i)
+        values[keys_[i]] = base.number(keys_[i]) * factor_of(logarithms[i]);
+      const std::vector<double> flux =
+          model.solve(study.vary(values))->flux_density(sites_at(base.probes->points, 0, frames));
+      std::vector<double> residuals;
+      for (const Sample& sample : samples) {
+        double& residual = residuals.emplace_back(-trace_.flux[sample.row][sample.axis]);
+        for (std::size_t i = 0; i < sample.weights.size(); ++i)
+          residual += sample.weights[i] *
+                      flux[3 * (sample.probe * frames + sample.first_frame + i) + sample.axis];
+      }
+      return residuals;
+    };
+    std::vector<std::size_t> neighbours;
+    std::map<std::pair<std::size_t, std::size_t>, std::size_t> last;
+    for (const Sample& sample : samples) {
+      std::size_t& previous =
+          last.try_emplace({sample.probe, sample.axis}, neighbours.size()).first->second;
+      neighbours.push_back(std::exchange(previous, neighbours.size()));
+    }
+    return summarise(
+        base, samples,
+        fit_least_squares(residuals_at, std::vector<double>(keys_.size()), neighbours));
+  }
+
+ private:
+  static double factor_of(double logarithm) {
+    return std::clamp(std::exp(logarithm), 1 / widest_factor, widest_factor);
+  }
+
+  static std::size_t probe_of(const Probes& probes, const std::string& name) {
+    if (name.empty()) return probes.names.size() == 1 ? 0 : probes.names.size();
+    auto found = std::ranges::find(probes.names, name);
+    if (found == probes.names.end())
+      found = std::ranges::find_if(
+          probes.names, [&](const std::string& own) { return equal_ignoring_case(own, name); });
+    return static_cast<std::size_t>(found - probes.names.begin());
+  }
+
+  /// Those from the first output time to the last.
+  [[nodiscard]] std::vector<Sample> samples_of(const Case& base) const {
+    const auto times = base.problem->times();
+    std::vector<std::size_t> probes;
+    for (const std::string& name : trace_.probes) probes.push_back(probe_of(*base.probes, name));
+    std::vector<Sample> samples;
+    for (std::size_t row = 0; row < trace_.times.size(); ++row) {
+      const double time = trace_.times[row];
+      for (std::size_t axis = 0;
+           axis < 3 && time >= times.front() * (1 - 1e-9) && time <= times.back() * (1 + 1e-9);
+           ++axis) {
+        if (!std::isnan(trace_.flux[row][axis]))
+          interpolate_at(time, times,
+                         samples.emplace_back(Sample{row, probes[trace_.probe_of[row]], axis}));
+      }
+    }
+    return samples;
+  }
+
+  [[nodiscard]] LoopResult summarise(const Case& base, std::span<const Sample> samples,
+                                     const LeastSquaresFit& fit) const {
+    Table rows{"loop", {{"probe"}, {"component"}, {"time_s"}, {"measured_T"}, {"fitted_T"}}};
+    for (std::size_t i = 0; i < samples.size(); ++i) {
+      const Sample& sample = samples[i];
+      const double measured = trace_.flux[sample.row][sample.axis];
+      rows.columns[0].texts.push_back(base.probes->names[sample.probe]);
+      rows.columns[1].texts.push_back(fmt::format("B{}", "xyz"[sample.axis]));
+      rows.columns[2].numbers.push_back(trace_.times[sample.row]);
+      rows.columns[3].numbers.push_back(measured);
+      rows.columns[4].numbers.push_back(measured + fit.residuals[i]);
+    }
+    const double misfit = relative_error(rows.columns[4].numbers, rows.columns[3].numbers);
+    LoopResult result{
+        {rows, {"parameters", {{"key", {}, keys_}, {"start"}, {"value"}, {"low_95"}, {"high_95"}}}},
+        {{"rms_residual_T",
+          std::sqrt(inner(fit.residuals, fit.residuals) / static_cast<double>(samples.size()))},
+         {"relative_residual", misfit},
+         {"values_fitted", samples.size()},
+         {"evaluations", fit.evaluations}}};
+    for (std::size_t i = 0; i < keys_.size(); ++i) {
+      const double start = base.number(keys_[i]);
+      const double value = start * factor_of(fit.parameters[i]);
+      const auto [low, high] =
+          std::minmax({value * std::exp(-fit.margins[i]), value * std::exp(fit.margins[i])});
+      std::size_t column = 1;
+      for (const double number : {start, value, low, high})
+        result.tables[1].columns[column++].numbers.push_back(number);
+      result.figures.emplace_back(keys_[i], value);
+      if (!(fit.margins[i] < 1))
+        result.warnings.push_back(fmt::format(
+            "the trace does not determine {}. Fit fewer settings, or measure where it matters.",
+            keys_[i]));
+    }
+    if (!fit.converged)
+      result.warnings.emplace_back("the fit has not settled. Start it from closer values.");
+    if (misfit > 0.2)
+      result.warnings.emplace_back(
+          "the fit is far from the trace, so its intervals mean little. Check the probes' "
+          "positions and the trace's signs, units and times.");
+    return result;
+  }
+
+  std::filesystem::path file_;
+  Trace trace_;
+  std::vector<std::string> keys_;
+};
+
+const Registration registration("calibration", LoopKind{[](Section& section) {
+                                  return std::make_shared<Calibration>(section);
+                                }});
+
+}  // namespace
+}  // namespace fluxloop::loops

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/loop.h"
+#include "core/study.h"
+
+namespace fluxloop::loops {
+
+/// Refuses a base case that has no time.
+void require_transient(const Section& top, const Case& base);
+
+/// A stepper for the base case, with the accounts that every loop in time keeps.
+class SteppedRun {
+ public:
+  /// Throws RunError if the model cannot step.
+  SteppedRun(const Study& study, FieldModel& model);
+
+  [[nodiscard]] Stepper& stepper() const { return *stepper_; }
+  /// Adds a row at the next output time, with the values of the loop's own columns.
+  void record(std::span<const double> own = {});
+  /// The table of the loop, and that of the probes if there are any.
+  [[nodiscard]] std::vector<Table> tables(std::span<const std::string> own_columns = {}) const;
+
+ private:
+  const Case* job_;
+  std::unique_ptr<Stepper> stepper_;
+  std::vector<std::vector<double>> columns_;
+  std::vector<double> flux_;  ///< [probe][frame][component]
+};
+
+}  // namespace fluxloop::loops

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+
+#include "plugins/guarded_model.h"
+
+namespace fluxloop::runtime {
+
+/// A stored model with the study that it carries, which the caller changes and asks. It is for one
+/// thread at a time.
+class Session {
+ public:
+  struct Answer {
+    std::vector<double> flux;
+    double error_estimate = 0;
+  };
+
+  explicit Session(const std::filesystem::path& path);
+
+  void set(const std::string& key, double value);
+  void set_yaml(const std::string& key, const std::string& value);
+  void set_waveform(std::span<const double> times, std::span<const double> currents);
+
+  [[nodiscard]] std::span<const double> times();
+  [[nodiscard]] Answer evaluate(std::vector<Point> points);
+  void start(std::vector<Point> points, double expected_current);
+  /// These throw InputError before the first start.
+  [[nodiscard]] Stepper& stepper() const;
+  [[nodiscard]] std::size_t region(std::string_view name) const;
+  void set_conductivity(std::string_view name, double conductivity);
+
+  /// Throws InputError for a fit to a measurement, which has no solver behind it.
+  [[nodiscard]] GuardedModel& guard();
+  void save(const std::filesystem::path& path);
+
+ private:
+  /// The case as it is now set.
+  [[nodiscard]] Case& job();
+  [[nodiscard]] const Case& job_at(std::vector<Point> points);
+  [[nodiscard]] Answer evaluate_fit(std::span<const Point> points) const;
+
+  std::string source_;
+  StoredStudy stored_;
+  Node document_;
+  bool document_changed_ = false;
+  std::map<std::string, double> numbers_;  ///< Changes that the document has yet to take.
+  std::optional<Study> study_;
+  std::optional<GuardedModel> guard_;
+  std::optional<Case> job_;
+  std::unique_ptr<FieldModel> fit_;
+  double fit_tolerance_ = Study::default_tolerance;
+  std::unique_ptr<Stepper> stepper_;
+  std::vector<std::string> regions_;  ///< Of the case that is stepped.
+};
+
+}  // namespace fluxloop::runtime

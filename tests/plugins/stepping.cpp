@@ -1,0 +1,142 @@
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <numbers>
+#include <utility>
+
+#include "plugins/guarded_model.h"
+#include "plugins/modules.h"
+#include "tests/support/trained.h"
+
+namespace fluxloop {
+namespace {
+
+/// The solver or the guarded reduced model, on the cross-section.
+class Stepping : public testing::TestWithParam<bool> {
+ protected:
+  std::unique_ptr<FieldModel> model_for(const Study& study) {
+    if (!GetParam()) return make_solver(study);
+    return std::make_unique<GuardedModel>(study, ModelFile(test::trained_section().model()));
+  }
+
+  const Study study_ = test::example("rail_section", {"solver.tolerance=1e-6", "tolerance=0.005"});
+  const std::unique_ptr<FieldModel> model_ = model_for(study_);
+  const std::unique_ptr<Stepper> stepper_ = model_->start(study_.base());
+};
+
+INSTANTIATE_TEST_SUITE_P(SolverAndReduced, Stepping, testing::Bool());
+
+/// Follows the example's pulse over some of its samples, and returns B at the probes after each.
+std::vector<double> follow(Stepper& stepper, const Waveform& pulse, std::size_t first,
+                           std::size_t last, double stretch = 1) {
+  std::vector<double> flux;
+  for (std::size_t i = first; i < last; ++i) {
+    stepper.step(stretch * (pulse.times[i + 1] - pulse.times[i]),
+                 Drive::current(pulse.values[i + 1]));
+    flux.insert(flux.end(), stepper.flux_density().begin(), stepper.flux_density().end());
+  }
+  return flux;
+}
+
+TEST_P(Stepping, StepsGiveWhatTheWholePulseDoes) {
+  const Study sampled = test::example(
+      "rail_section", {"solver.tolerance=1e-6", "time={end: 0.995 ms, step: 0.995 ms}"});
+  const auto solver = make_solver(study_);
+  const auto truth = solver->solve(sampled.base());
+  std::ignore = follow(*stepper_, *study_.base().problem->waveform(), 0, 100);
+  EXPECT_LT(relative_error(stepper_->flux_density(),
+                           truth->flux_density(sites_at(sampled.base().probes->points, 0, 1))),
+            1e-4);
+  const Terminal now = stepper_->terminal();
+  EXPECT_NEAR(now.voltage / truth->totals()[1][0], 1, 1e-3);
+  EXPECT_NEAR(now.magnetic_energy / truth->totals()[2][0], 1, 1e-4);
+  EXPECT_NEAR((stepper_->powers()[1] + stepper_->powers()[2]) / truth->totals()[3][0], 1, 1e-4);
+}
+
+TEST_P(Stepping, AHeldVoltageEndsInOhmsLawForTheConductivitiesOfTheMoment) {
+  hold_voltage(*stepper_, 1, 2);
+  stepper_->set_conductivities(std::array{0.0, 2e7, 3e7});
+  hold_voltage(*stepper_, 1, 2);
+  const std::array conductances{2e7 * 0.006 * 0.018, 3e7 * 0.003 * 0.018};
+  EXPECT_NEAR(stepper_->terminal().current / (conductances[0] + conductances[1]), 1, 1e-5);
+  EXPECT_NEAR(stepper_->powers()[2] / (2 * conductances[1]), 1, 1e-5);
+}
+
+TEST_P(Stepping, HalvingAllConductivitiesMidwayOnlySpeedsTimeUp) {
+  const Waveform& pulse = *study_.base().problem->waveform();
+  std::ignore = follow(*stepper_, pulse, 0, 30);
+  const std::vector<double> state = stepper_->save();
+  const std::vector<double> plain = follow(*stepper_, pulse, 30, 80);
+  stepper_->restore(state);
+  stepper_->set_conductivities(std::array{0.0, 5.3e7 / 2, 2.4e7 / 2});
+  EXPECT_LT(relative_error(follow(*stepper_, pulse, 30, 80, 0.5), plain), 1e-8);
+}
+
+TEST_P(Stepping, ARestoredStateGoesOnAsTheSavedOneDid) {
+  const Waveform& pulse = *study_.base().problem->waveform();
+  std::ignore = follow(*stepper_, pulse, 0, 20);
+  stepper_->set_conductivities(std::array{0.0, 4e7, 1.5e7});
+  std::ignore = follow(*stepper_, pulse, 20, 30);
+  const std::vector<double> state = stepper_->save();
+  const auto other = model_->start(study_.base());
+  other->restore(state);
+  EXPECT_EQ(other->terminal().voltage, stepper_->terminal().voltage);
+  EXPECT_EQ(follow(*other, pulse, 30, 60), follow(*stepper_, pulse, 30, 60));
+  EXPECT_THROW(other->restore(std::span(state).subspan(1)), InputError);
+  EXPECT_THROW(other->restore({}), InputError);
+}
+
+TEST_P(Stepping, NoSeededDriveGetsMoreEnergyOutThanWentIn) {
+  Random random(1, 0);
+  double supplied = 0;
+  double target = 0;
+  for (int stretch = 0; stretch < 8; ++stretch) {
+    stepper_->set_conductivities(
+        std::array{0.0, 3e7 + 2e7 * random.uniform(), 1e7 + 2e7 * random.uniform()});
+    const double from = std::exchange(target, 1e5 * random.normal());
+    for (int i = 1; i <= 200; ++i) {
+      const double before = stepper_->terminal().current;
+      stepper_->step(2e-6, Drive::current(std::lerp(from, target, i / 200.0)));
+      const Terminal now = stepper_->terminal();
+      supplied += 2e-6 * now.mean_voltage * (before + now.current) / 2;
+      ASSERT_GE(now.joule_power, 0);
+      ASSERT_GE(supplied * (1 + 1e-3), now.magnetic_energy);
+    }
+  }
+}
+
+TEST(GuardedStepping, InMidRunTheSolverGoesOnFromTheSurrogatesStateAndTeachesIt) {
+  const auto run = [](FieldModel& model, const Study& study) {
+    const Waveform& pulse = *study.base().problem->waveform();
+    const auto stepper = model.start(study.base());
+    std::ignore = follow(*stepper, pulse, 0, 20);
+    stepper->set_conductivities(std::array{0.0, 1e6, 5e7});
+    return follow(*stepper, pulse, 20, 100);
+  };
+  const Study study = test::example("rail_section", {"tolerance=0.002"});
+  const std::vector<double> truth = run(*make_solver(study), study);
+  GuardedModel guard(study, ModelFile(test::trained_section().model()));
+  for (int again = 0; again < 2; ++again) {
+    EXPECT_LT(relative_error(run(guard, study), truth), 2e-4);
+    EXPECT_EQ(guard.tally().hand_overs, 1);
+  }
+
+  const Study strict = test::example("rail_section", {"tolerance=1e-9"});
+  GuardedModel unsatisfied(strict, ModelFile(test::trained_section().model()));
+  EXPECT_LT(relative_error(run(unsatisfied, strict), truth), 2e-4);
+  EXPECT_THAT(unsatisfied.tally().reasons.back(), testing::HasSubstr("keeps the run"));
+}
+
+TEST(GuardedStepping, ACurrentTooFastForTheMeshIsNotStepped) {
+  const Study study = test::example("rail_section");
+  GuardedModel guard(study, ModelFile(test::trained_section().model()));
+  const auto stepper = guard.start(study.base());
+  const auto ring = [&] {
+    for (int i = 1; i < 100; ++i)
+      stepper->step(1e-6, Drive::current(std::sin(2 * std::numbers::pi * i / 20)));
+  };
+  EXPECT_THROW(ring(), Unresolved);
+}
+
+}  // namespace
+}  // namespace fluxloop
