@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 ROOT = Path(__file__).resolve().parents[1]
 FLUXLOOP = ROOT / "build/release/bin/fluxloop"
+ONE_THREAD = {**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 Array = NDArray[np.float64]
 Command = Sequence[str | Path]
 
@@ -53,7 +54,6 @@ Benchmark = Callable[[Path], Iterable[Result]]
 
 def measure(commands: Iterable[Command], folder: Path, ranks: int = 0, pinned: bool = True) -> Cost:
     """Runs the commands in turn: pinned to one core, or under mpirun with all ranks' memory."""
-    environment = {**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     launcher = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))] if pinned else []
     if ranks > 0:
         launcher = ["mpirun", "-n", str(ranks)] + ["--allow-run-as-root"] * (os.geteuid() == 0)
@@ -62,7 +62,7 @@ def measure(commands: Iterable[Command], folder: Path, ranks: int = 0, pinned: b
         with tempfile.NamedTemporaryFile("r") as peaks:
             timed: Command = [*launcher, "time", "-a", "-o", peaks.name, "-f", "%M", *command]
             start = time.perf_counter()
-            run = subprocess.run(timed, cwd=folder, env=environment, capture_output=True, text=True)
+            run = subprocess.run(timed, cwd=folder, env=ONE_THREAD, capture_output=True, text=True)
             seconds += time.perf_counter() - start
             if run.returncode != 0:
                 raise RuntimeError(f"{command} failed:\n{run.stdout}{run.stderr}")

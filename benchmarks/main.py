@@ -8,6 +8,7 @@ from pathlib import Path
 
 import extrapolation
 import hull
+import loops
 import networks
 import rail
 import rail_paper
@@ -18,6 +19,7 @@ BENCHMARKS = {
     **extrapolation.BENCHMARKS,
     **networks.BENCHMARKS,
     **rail_paper.BENCHMARKS,
+    **loops.BENCHMARKS,
 }
 
 

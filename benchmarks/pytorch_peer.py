@@ -1,7 +1,8 @@
-"""The paper's network as a PyTorch user would train it. Each command prints one number.
+"""Our networks as a PyTorch user would write them. Each command prints one number.
 
 step THREADS AXES: points per second, on the data loss (AXES 0) or with a Laplacian.
 train DATASET SECONDS: the test MSE of the z-scored A_z, after Adam at the paper's rate.
+evaluate MODEL POINTS: seconds for B at so many points and 50 times, from the rail's mlp.
 """
 
 import statistics
@@ -87,10 +88,51 @@ def error_after(path: str, seconds: float) -> float:
     return min(errors)
 
 
+def rail_inputs(points: Any, faces: Any, blocks: Any, length: float = 0.002) -> tuple[Any, Any]:
+    """Inputs of the kinds and the number that fluxloop's has, less those for edges; the envelope."""
+    folded = points.abs()
+    beyond = (folded[:, None] - blocks[0]).abs() - blocks[1]
+    to_blocks = beyond.clamp(min=0).norm(dim=2) + beyond.amax(dim=2).clamp(max=0)
+    depths = torch.cat([folded[:, faces[0]] - faces[1], to_blocks], dim=1) / length
+    inputs = [
+        torch.asinh(folded / length),
+        torch.tanh(depths),
+        torch.exp(-depths.abs().clamp(max=20)),
+    ]
+    return torch.cat(inputs, dim=1), torch.tanh(points / (2 * length))
+
+
+def evaluation_seconds(path: str, count: int) -> float:
+    """It leaves out the error estimate and every check, which favours this side."""
+    torch.set_num_threads(1)
+    with h5py.File(path) as model:
+        content = model["content"]
+        layers = [torch.tensor(content[f"layer_{i}"][:]) for i in range(content.attrs["layers"])]
+    weights = [(layer[:-1].contiguous(), layer[-1]) for layer in layers]
+    signals = torch.randn(layers[-1].shape[1] // 3, 50)
+    faces = torch.tensor([0, 0, 0, 0, 1, 1, 1, 2]), 0.05 * torch.rand(8)
+    blocks = 0.02 * torch.rand(2, 3, 3)
+    points = 0.03 * torch.randn(count, 3)
+    times: list[float] = []
+    while sum(times) < 1:
+        start = time.perf_counter()
+        with torch.inference_mode():
+            values, envelope = rail_inputs(points, faces, blocks)
+            values = torch.nn.functional.pad(values, (len(weights[0][0]) - values.shape[1], 0))
+            for matrix, bias in weights[:-1]:
+                values = torch.nn.functional.silu(torch.addmm(bias, values, matrix))
+            values = torch.addmm(weights[-1][1], values, weights[-1][0]).view(count, 3, -1)
+            (values * envelope[:, :, None]).matmul(signals)
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
 if __name__ == "__main__":
     torch.manual_seed(1)
     command, first, second = sys.argv[1:]
-    if command == "step":
+    if command == "evaluate":
+        print(evaluation_seconds(first, int(second)))
+    elif command == "step":
         print(points_per_second(int(first), int(second)))
     else:
         print(error_after(first, float(second)))

@@ -11,7 +11,8 @@ namespace {
 
 using Eigen::VectorXd;
 
-/// The current's rate is taken over this share of the rise time that the mesh was made for.
+/// The current's rate and the voltage's error are taken over this share of the rise time that the
+/// mesh was made for.
 constexpr double rate_window = 0.02;
 
 template <typename Data, typename Visit>
@@ -117,11 +118,6 @@ double ProjectedStepper::judge(double duration, double current, double voltage) 
   tried_.peak_current = std::max(tried_.peak_current, std::abs(current));
   const double outlook = climbing ? tried_.peak_current + rate * rise_time : tried_.peak_current;
 
-  tried_.voltage_error =
-      std::max(tried_.voltage_error, std::abs(inner_->try_step(duration, current) - voltage));
-  tried_.peak_voltage = std::max(tried_.peak_voltage, std::abs(voltage));
-  tried_.flux_error =
-      std::max(tried_.flux_error, (inner_->tried_flux() - whole_.tried_flux()).norm());
   tried_.peak_flux = std::max(tried_.peak_flux, whole_.tried_flux().norm());
   // Within the conductors the field comes late, so at first it is judged by that of a direct
   // current.
@@ -131,11 +127,19 @@ double ProjectedStepper::judge(double duration, double current, double voltage) 
   const double of_mesh =
       mesh_error(std::sqrt(share(tried_.fastest_rate * rise_time, outlook))) *
       std::max(1.0, flux > 0 ? data_.face_field * tried_.peak_current / flux : 1);
-  const double of_basis =
+  tried_.estimate = of_mesh;
+  if (!inner_) return of_mesh;
+
+  tried_.voltage_gap +=
+      approach * (inner_->try_step(duration, current) - voltage - tried_.voltage_gap);
+  tried_.voltage_error = std::max(tried_.voltage_error, std::abs(tried_.voltage_gap));
+  tried_.peak_voltage = std::max(tried_.peak_voltage, std::abs(voltage));
+  tried_.flux_error =
+      std::max(tried_.flux_error, (inner_->tried_flux() - whole_.tried_flux()).norm());
+  tried_.estimate +=
       covered_ ? estimate_margin * std::max(share(tried_.flux_error, flux),
                                             share(tried_.voltage_error, tried_.peak_voltage))
                : INFINITY;
-  tried_.estimate = of_basis + of_mesh;
   return of_mesh;
 }
 
@@ -147,9 +151,9 @@ ProjectedStepper::Fault ProjectedStepper::try_step(double duration, const Drive&
   tried_ = history_;
   tried_.time += duration;
   const double voltage = whole_.try_step(duration, current);
-  const double of_mesh = inner_ ? judge(duration, current, voltage) : 0;
+  const double of_mesh = judge(duration, current, voltage);
   if (!(tried_.estimate <= tolerance_))
-    return of_mesh > std::max(tolerance_, 1e-3) / 2 ? Fault::mesh : Fault::basis;
+    return of_mesh > std::max(tolerance_, least_mesh_fault) / 2 ? Fault::mesh : Fault::basis;
   tried_.estimate = std::max(tried_.estimate, history_.estimate);
   history_ = tried_;
   whole_.accept();
@@ -183,7 +187,7 @@ void ProjectedStepper::step(double duration, const Drive& drive) {
 void ProjectedStepper::place(double current, const VectorXd& coordinates) {
   whole_.set_coordinates(current, coordinates);
   if (inner_) inner_->set_coordinates(current, data_.inner_fields.transpose() * coordinates);
-  history_.flux_error = history_.voltage_error = 0;
+  history_.flux_error = history_.voltage_error = history_.voltage_gap = 0;
 }
 
 void ProjectedStepper::resume(const ProjectedStepper& other, const VectorXd& coordinates) {
@@ -196,11 +200,11 @@ void ProjectedStepper::resume(const ProjectedStepper& other, const VectorXd& coo
 template <typename Self, typename Visit>
 void ProjectedStepper::visit_numbers(Self& self, Visit&& visit) {
   auto& [time, start, estimate, peak_current, peak_flux, peak_voltage, flux_error, voltage_error,
-         current_lag, fastest_rate] = self.history_;
+         voltage_gap, current_lag, fastest_rate] = self.history_;
   auto& [current, voltage, energy, power, mean_voltage] = self.terminal_;
   for (auto* number : {&time, &start, &estimate, &peak_current, &peak_flux, &peak_voltage,
-                       &flux_error, &voltage_error, &current_lag, &fastest_rate, &current, &voltage,
-                       &energy, &power, &mean_voltage})
+                       &flux_error, &voltage_error, &voltage_gap, &current_lag, &fastest_rate,
+                       &current, &voltage, &energy, &power, &mean_voltage})
     visit(*number);
 }
 

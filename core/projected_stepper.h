@@ -76,6 +76,7 @@ class ProjectedStepper final : public Stepper {
     double peak_voltage = 0;
     double flux_error = 0;
     double voltage_error = 0;
+    double voltage_gap = 0;
     double current_lag = 0;  ///< Behind a quick low-passed copy, which measures its rate.
     double fastest_rate = 0;
   };

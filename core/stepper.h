@@ -28,6 +28,9 @@ struct Terminal {
   double mean_voltage = 0;  ///< Over the step.
 };
 
+/// The meshes are made for about this error, so a smaller one is no reason to give one up.
+inline constexpr double least_mesh_fault = 1e-3;
+
 /// The current changes faster than the mesh of a stepper can follow. Only a start on a finer mesh
 /// helps.
 class Unresolved : public RunError {
@@ -52,7 +55,8 @@ class Stepper {
   [[nodiscard]] virtual std::span<const double> flux_density() const = 0;
   /// The Joule power in each region, with the air first, in W.
   [[nodiscard]] virtual std::vector<double> powers() const = 0;
-  /// Of B at the probes and of the voltage, against their peaks: the largest so far.
+  /// Of B at the probes and of the voltage, against their peaks: the largest so far. The solver's
+  /// is that of its mesh, where the current is faster than that was made for.
   [[nodiscard]] virtual double error_estimate() const = 0;
   /// L / R at direct current, in s.
   [[nodiscard]] virtual double time_constant() const = 0;

@@ -234,9 +234,10 @@ std::string Study::describe_case(std::size_t index) const {
 std::optional<std::string> Study::objection_to_training() const {
   for (const SurrogateSettings& surrogate : surrogates_) {
     const auto& objection = find_registered<SurrogateMethod>(surrogate.method)->objection;
-    if (const auto reason = objection ? objection(*this) : std::nullopt) {
-      return fmt::format("{0}: surrogates.{1}: {2}. Remove it, as with --set surrogates.{1}=null.",
-                         source(), surrogate.name, *reason);
+    if (const auto reason = objection ? objection(*this, surrogate.settings) : std::nullopt) {
+      return fmt::format(
+          "{0}: surrogates.{1}: {2}, or remove it, as with --set surrogates.{1}=null.", source(),
+          surrogate.name, *reason);
     }
   }
   return std::nullopt;

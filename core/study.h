@@ -35,8 +35,8 @@ struct Case {
 struct SurrogateMethod {
   /// Refuses what cannot work in the study, of which the base case and the design have been read.
   std::function<std::any(Section&, const Study&)> read;
-  /// Why it cannot be trained on the study's sweep, if it cannot. This may be empty.
-  std::function<std::optional<std::string>(const Study&)> objection;
+  /// Why it cannot be trained on the study's cases, and the mend, if it cannot. This may be empty.
+  std::function<std::optional<std::string>(const Study&, const std::any& settings)> objection;
 };
 
 struct SurrogateSettings {

@@ -51,6 +51,10 @@ void GuardedModel::GuardedStepper::step(double duration, const Drive& drive) {
   }
   if (solver_) solver_->step(duration, drive);
   guard_->tally_.solver_seconds += watch.seconds();
+  if (solver_ &&
+      solver_->error_estimate() > std::max(guard_->study_->tolerance(), least_mesh_fault)) {
+    throw Unresolved("the current has changed faster than the model's mesh can follow");
+  }
 }
 
 std::vector<double> GuardedModel::GuardedStepper::save() const {

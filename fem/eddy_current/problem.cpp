@@ -30,7 +30,7 @@ double EddyCurrentProblem::largest_conductivity() const {
 }
 
 double EddyCurrentProblem::resolved_scale(double finest_scale) const {
-  return resolved_depth(settings_.layout, finest_scale);
+  return resolved_depth(settings_.layout, finest_scale) / std::max(1.0, settings_.refinement);
 }
 
 double EddyCurrentProblem::face_field_near(const Point& point, double resolved_scale) const {

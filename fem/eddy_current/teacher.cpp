@@ -91,25 +91,17 @@ Teacher::Teacher(std::shared_ptr<Device> device, const EddyCurrentProblem& probl
   potentials_ = {std::move(potentials), samples_};
 }
 
-VectorXd Teacher::field_column(std::span<const double> load) const {
-  std::vector<double> field(3 * device_->grid.space().node_count());
-  device_->solve(load, field);
-  VectorXd column(6 * nodes_);
-  column << view(device_->on_conductors(field, 3)), view(load);
-  return column;
-}
-
 VectorXd Teacher::potential_column(std::span<const double> potential) const {
   VectorXd column(samples_ + nodes_);
   column << view(device_->conductors.gradient_samples(potential)), view(potential);
   return column;
 }
 
-Teacher::Snapshots Teacher::snapshots(KrylovBasis& krylov, double tolerance) {
+Teacher::Snapshots Teacher::snapshots(KrylovBasis& krylov, double tolerance, double speed) {
   KrylovProjection& projection = krylov.projection();
-  const double unit = 2 / (mu0 * data_.resolved_scale * data_.resolved_scale);
+  const double unit = speed * 2 / (mu0 * data_.resolved_scale * data_.resolved_scale);
   const std::size_t size = projection.size_for(resolved_frequency * unit, tolerance);
-  depth_ = std::max(depth_, size);
+  if (speed == 1) depth_ = std::max(depth_, size);
   MatrixXd fields(6 * nodes_, size);
   MatrixXd potentials(nodes_, size);
   for (Index k = 0; k < fields.cols(); ++k) {
@@ -179,18 +171,16 @@ void Teacher::add_lesson(KrylovBasis& krylov, std::span<const double> conductivi
 
 VectorXd Teacher::add_state(const VectorXd& load, const std::vector<double>& ratios) {
   if (load.isZero(0)) return VectorXd::Zero(fields_.size());
-  const VectorXd state = field_column(span_of(load));
-  const double size = fields_.norm(state);
-  // The responses hold the decay of all of the state that lies among them.
-
-  VectorXd rest = state - fields_.columns() * fields_.coordinates(state).col(0);
-  if (const double share = fields_.norm(rest) / size; share > own_tolerance) {
-    KrylovBasis decay(device_, ratios, {rest.end() - 3 * nodes_, rest.end()});
-    absorb(snapshots(decay, krylov_tolerance / share), own_tolerance / share);
+  KrylovBasis decay(device_, ratios, {load.begin(), load.end()});
+  // The first snapshot, at zero frequency, is the state itself.
+  const bool for_solver = data_.inner_fields.size() == 0;
+  absorb(snapshots(decay, krylov_tolerance), own_tolerance, for_solver ? 0 : inner_tolerance);
+  // A body that has become a poor conductor sheds its currents faster than any drive changes them.
+  if (const double speed = 0.2 / std::ranges::min(std::span(ratios).subspan(1)); speed > 1) {
+    absorb(snapshots(decay, 10 * krylov_tolerance, std::min(speed, 30.0)), own_tolerance,
+           for_solver ? 0 : inner_tolerance);
   }
-  absorb({state / size, MatrixXd(samples_ + nodes_, 0)}, own_tolerance,
-         data_.inner_fields.size() > 0 ? whole_tolerance : 0);
-  return fields_.coordinates(state);
+  return fields_.columns().topRows(3 * nodes_).transpose() * load;
 }
 
 ProjectedEquations Teacher::project() const {

@@ -76,7 +76,8 @@ class Circuit final : public Loop {
              {"resistor_heat_J", state.resistor_heat},
              {"device_heat_J", state.device_heat},
              {"magnetic_energy_J", state.device.magnetic_energy},
-             {"energy_imbalance", start > 0 ? std::abs(missing) / start : 0}}};
+             {"energy_imbalance", start > 0 ? std::abs(missing) / start : 0}},
+            device.warnings()};
   }
 
  private:

@@ -68,6 +68,13 @@ class Accounts {
     }
   }
 
+  /// The current density cannot jump, so the powers do.
+  void set_conductivities(std::span<const double> conductivities) {
+    for (std::size_t i = 1; i < powers.size(); ++i)
+      powers[i] *= stepper_->conductivities()[i] / conductivities[i];
+    stepper_->set_conductivities(conductivities);
+  }
+
   std::vector<double> heat;
   std::vector<double> powers;
   double supplied = 0;
@@ -140,7 +147,7 @@ class Heating final : public Loop {
         next[regions[i]] = conductivity(i, heat + accounts.powers[regions[i]] * interval / 2);
       }
       if (event.output) device.record(row);
-      if (event.update) device.stepper().set_conductivities(next);
+      if (event.update) accounts.set_conductivities(next);
     }
     return summarise(device, accounts);
   }
@@ -197,7 +204,8 @@ class Heating final : public Loop {
         {{"supplied_energy_J", accounts.supplied},
          {"heat_J", heat},
          {"magnetic_energy_J", stored},
-         {"energy_imbalance", heat > 0 ? std::abs(1 - (heat + stored) / accounts.supplied) : 0}}};
+         {"energy_imbalance", heat > 0 ? std::abs(1 - (heat + stored) / accounts.supplied) : 0}},
+        device.warnings()};
   }
 
   std::vector<Body> bodies_;

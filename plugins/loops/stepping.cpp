@@ -12,7 +12,8 @@ void require_transient(const Section& top, const Case& base) {
 }
 
 SteppedRun::SteppedRun(const Study& study, FieldModel& model)
-    : job_(&study.base()),
+    : tolerance_(study.tolerance()),
+      job_(&study.base()),
       stepper_(model.start(*job_)),
       columns_(2),
       flux_(3 * job_->probes->points.size() * job_->problem->times().size()) {
@@ -40,6 +41,14 @@ std::vector<Table> SteppedRun::tables(std::span<const std::string> own_columns) 
     table.columns.push_back({own_columns[i], columns_[2 + i]});
   if (flux_.empty()) return {table};
   return {table, job_->problem->probe_table(*job_->probes, flux_)};
+}
+
+std::vector<std::string> SteppedRun::warnings() const {
+  if (stepper_->error_estimate() <= std::max(tolerance_, least_mesh_fault)) return {};
+  return {
+      fmt::format("the current changes faster than the mesh resolves, for an error of perhaps "
+                  "{:.2g}. Raise mesh.refinement, or shorten time.end.",
+                  stepper_->error_estimate())};
 }
 
 }  // namespace fluxloop::loops

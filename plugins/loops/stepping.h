@@ -20,7 +20,11 @@ class SteppedRun {
   /// The table of the loop, and that of the probes if there are any.
   [[nodiscard]] std::vector<Table> tables(std::span<const std::string> own_columns = {}) const;
 
+  /// About the mesh, if the current has been too fast for it.
+  [[nodiscard]] std::vector<std::string> warnings() const;
+
  private:
+  double tolerance_;
   const Case* job_;
   std::unique_ptr<Stepper> stepper_;
   std::vector<std::vector<double>> columns_;

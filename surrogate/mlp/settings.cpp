@@ -135,35 +135,35 @@ void read_physics(Section& section, Settings& settings) {
               {.doc = "Counts the air among the regions, with Laplace's equation."});
 }
 
-void check_physics(const Section& section, const Study& study, const Settings& settings) {
-  const Problem& problem = *study.base().problem;
-  const std::size_t frames = problem.times().size();
+void check_physics(const Section& section, const Problem& problem, const Settings& settings) {
   if (problem.conductivities().empty())
     section.fail("physics.weight", "nothing diffuses in this physics. Leave the weight at 0.");
   if (settings.activation == Activation::relu) {
     section.fail("activation",
                  "ReLU has no second derivative, which the physics loss needs. Use tanh or silu.");
   }
+}
+
+std::optional<std::string> objection(const Study& study, const std::any& settings) {
+  const PhysicsSettings& physics = std::any_cast<const Settings&>(settings).physics;
+  const std::size_t frames = study.base().problem->times().size();
+  if (physics.weight == 0) return std::nullopt;
   if (frames < 2 || frames > most_frames_in_a_residual) {
-    section.fail(
-        "physics.weight",
-        fmt::format(
-            "the residual takes from 2 to {} output times, and the study has {}. Change time.step.",
-            most_frames_in_a_residual, frames));
+    return fmt::format(
+        "its physics loss takes from 2 to {} output times, and the study has {}. Change time.step",
+        most_frames_in_a_residual, frames);
   }
-  if (settings.physics.domain == "frequency" &&
-      2 * static_cast<std::size_t>(settings.physics.harmonics) >= frames) {
-    section.fail(
-        "physics.harmonics",
-        fmt::format(
-            "{} output times resolve no harmonic above {}. Ask for fewer, or shorten time.step.",
-            frames, (frames - 1) / 2));
+  if (physics.domain == "frequency" && 2 * static_cast<std::size_t>(physics.harmonics) >= frames) {
+    return fmt::format(
+        "{} output times resolve no harmonic above {}. Lower its physics.harmonics, shorten "
+        "time.step",
+        frames, (frames - 1) / 2);
   }
   if (std::ranges::any_of(study.design().parameters(),
                           [](const Parameter& swept) { return swept.key.starts_with("time."); })) {
-    section.fail("physics.weight",
-                 "the residual needs the same output times in every case. Do not sweep them.");
+    return "its physics loss needs the same output times in every case. Keep them fixed";
   }
+  return std::nullopt;
 }
 
 std::any read(Section& section, const Study& study) {
@@ -173,7 +173,7 @@ std::any read(Section& section, const Study& study) {
   read_optimiser(section, settings);
   section.section("physics", Role::none,
                   [&](Section& physics) { read_physics(physics, settings); });
-  if (settings.physics.weight > 0) check_physics(section, study, settings);
+  if (settings.physics.weight > 0) check_physics(section, *study.base().problem, settings);
   if (settings.activation == Activation::relu && settings.output == "potential") {
     section.fail("activation",
                  "the curl of a ReLU network jumps from place to place. Use tanh or silu.");
@@ -198,7 +198,7 @@ std::any read(Section& section, const Study& study) {
   return settings;
 }
 
-const Registration registration("mlp", SurrogateMethod{read});
+const Registration registration("mlp", SurrogateMethod{read, objection});
 
 }  // namespace
 }  // namespace fluxloop::mlp

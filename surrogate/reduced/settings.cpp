@@ -19,15 +19,16 @@ std::any read(Section& section, const Study& /*study*/) {
   return settings;
 }
 
-std::optional<std::string> objection(const Study& study) {
+std::optional<std::string> objection(const Study& study, const std::any& /*settings*/) {
   const std::vector<Setting> fixed =
       study.base().problem->similarity_parameters(study.base().settings);
   for (const Parameter& parameter : study.design().parameters()) {
     if (parameter.role != Role::geometry ||
         std::ranges::count(fixed, parameter.key, &Setting::key) == 0)
       continue;
-    return fmt::format("a reduced basis lives on one mesh, and cannot follow the sweep of {}",
-                       parameter.key);
+    return fmt::format(
+        "a reduced basis lives on one mesh, and cannot follow the sweep of {}. Keep that fixed",
+        parameter.key);
   }
   return std::nullopt;
 }

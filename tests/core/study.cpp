@@ -100,7 +100,9 @@ TEST(Scope, ObjectsToAllThatTheSweepDidNotCover) {
   const Scope scope(file);
   const auto objection = [&](const std::string& change) {
     const Study study = example("rail", {change});
-    return scope.objection(study.base(), study.base().probes->points).value_or("");
+    const Case& job = study.base();
+    return scope.objection(job).value_or("") +
+           scope.objection(job.problem->geometry(), job.probes->points).value_or("");
   };
   for (const char* change : {"excitation.scale=1.9", "materials.rail.conductivity=29.15 MS/m",
                              "mesh.rail_width=0.6 cm", "time={end: 1 ms, step: 0.2 ms}",

@@ -46,7 +46,7 @@ TEST_P(Stepping, StepsGiveWhatTheWholePulseDoes) {
   std::ignore = follow(*stepper_, *study_.base().problem->waveform(), 0, 100);
   EXPECT_LT(relative_error(stepper_->flux_density(),
                            truth->flux_density(sites_at(sampled.base().probes->points, 0, 1))),
-            1e-4);
+            GetParam() ? 1e-3 : 1e-4);
   const Terminal now = stepper_->terminal();
   EXPECT_NEAR(now.voltage / truth->totals()[1][0], 1, 1e-3);
   EXPECT_NEAR(now.magnetic_energy / truth->totals()[2][0], 1, 1e-4);
@@ -118,7 +118,7 @@ TEST(GuardedStepping, InMidRunTheSolverGoesOnFromTheSurrogatesStateAndTeachesIt)
   GuardedModel guard(study, ModelFile(test::trained_section().model()));
   for (int again = 0; again < 2; ++again) {
     EXPECT_LT(relative_error(run(guard, study), truth), 2e-4);
-    EXPECT_EQ(guard.tally().hand_overs, 1);
+    EXPECT_EQ(guard.tally().hand_overs, 1) << guard.tally().reasons.back();
   }
 
   const Study strict = test::example("rail_section", {"tolerance=1e-9"});
