@@ -82,7 +82,13 @@ Teacher::Teacher(std::shared_ptr<Device> device, const EddyCurrentProblem& probl
   depth_ = known_->depth;
   const auto nodes = device_->conductors.nodes();
   MatrixXd fields(6 * nodes_, data_.equations.fields());
-  fields << on_conductors(known_->fields, nodes, 3), on_conductors(known_->loads, nodes, 3);
+  fields.bottomRows(3 * nodes_) = on_conductors(known_->loads, nodes, 3);
+  // A small remainder would magnify the rounding between a stored mode and its stored load.
+  std::vector<double> field(3 * device_->grid.space().node_count());
+  for (auto column : fields.colwise()) {
+    device_->solve(span_of(column.tail(3 * nodes_)), field);
+    column.head(3 * nodes_) = view(device_->on_conductors(field, 3));
+  }
   fields_ = {std::move(fields), 3 * nodes_, 3 * nodes_};
   const MatrixXd values = on_conductors(known_->potentials, nodes, 1);
   MatrixXd potentials(samples_ + nodes_, values.cols());
