@@ -7,7 +7,7 @@ set_target_properties(fluxloop PROPERTIES
   INSTALL_RPATH $ORIGIN/../lib/fluxloop INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 target_link_libraries(fluxloop PRIVATE
   fluxloop_declarations fluxloop_parameter_sweeps fluxloop_plugins
-  CLI11::CLI11 nlohmann_json::nlohmann_json)
+  CLI11::CLI11 Eigen3::Eigen nlohmann_json::nlohmann_json)
 add_dependencies(fluxloop fluxloop_modules)
 
 find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED

@@ -2,6 +2,7 @@
 
 #include "app/job.h"
 #include "core/error.h"
+#include "core/projected_stepper.h"
 #include "plugins/modules.h"
 
 namespace fluxloop {
@@ -25,6 +26,12 @@ void export_command(const World& world, const Arguments& arguments) {
           "{}: this model cannot advance step by step, as a unit must. Export a reduced model of "
           "eddy currents.",
           arguments.model.string());
+    if (!data->anchors.cover(ratio_key(data->conductivities))) {
+      throw InputError(
+          "{}: it was taught no conductivities near those of {}. Run \"fluxloop solve\" with it, "
+          "and export the enriched model.",
+          arguments.model.string(), job.study().source());
+    }
     job.open_output({});
     fmu_writer().write(job.staged(arguments.model.stem().string() + ".fmu"), file.name, job.study(),
                        *data);

@@ -24,8 +24,8 @@ LoopResult run_guarded(Job& job, GuardedModel& guard) {
     summary["answered_by"] = guard.name();
     summary["error_estimate"] = tally.worst_estimate;
     summary["seconds"]["solver"] = tally.solver_seconds;
-    tell(fmt::format("{} gave {} answers, and expects a relative error of up to {:.2g}",
-                     guard.name(), tally.answers, tally.worst_estimate));
+    tell(fmt::format("{} answered, and expects a relative error of up to {:.2g}", guard.name(),
+                     tally.worst_estimate));
   }
   summary["hand_overs"] = tally.hand_overs;
   if (tally.hand_overs > 0) {

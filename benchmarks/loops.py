@@ -9,7 +9,7 @@ from typing import Any
 import harness
 import numpy as np
 import rail
-from harness import ROOT, Benchmark, Result, fluxloop, measure, median_cost, read_column
+from harness import ROOT, Benchmark, Command, Result, fluxloop, measure, median_cost, read_column
 from networks import DRIVERS, PEER, printed_number
 
 REDUCED = "models/reduced.h5"
@@ -45,7 +45,7 @@ def accuracy(folder: Path) -> Iterator[Result]:
     for name, currents in shapes.items():
         case = [waveform(folder, times, currents), *cases[0]]
         answer = rail.solve(folder, *case, model=REDUCED)
-        same_mesh = [DRIVERS / "on_study_mesh", ROOT / "examples/rail.yaml", *case]
+        same_mesh: Command = [DRIVERS / "on_study_mesh", ROOT / "examples/rail.yaml", *case]
         truth = np.array(
             json.loads(subprocess.check_output(same_mesh, cwd=folder, env=harness.ONE_THREAD))
         ).reshape(answer.shape)
@@ -120,7 +120,7 @@ def loops(folder: Path) -> Iterator[Result]:
 def guard(folder: Path) -> Iterator[Result]:
     """1,000 seeded queries of 1 to 8 random probes, half outside the range; and mlp's speed."""
     train(folder)
-    command = [DRIVERS / "guard_queries", ROOT / "examples/rail.yaml", REDUCED, MLP]
+    command: Command = [DRIVERS / "guard_queries", ROOT / "examples/rail.yaml", REDUCED, MLP]
     output = subprocess.check_output(command, cwd=folder, env=harness.ONE_THREAD)
     for name, counts in json.loads(output).items():
         accepted = counts["inside"] + counts["outside"]

@@ -89,16 +89,17 @@ def error_after(path: str, seconds: float) -> float:
 
 
 def rail_inputs(points: Any, faces: Any, blocks: Any, length: float = 0.002) -> tuple[Any, Any]:
-    """Inputs of the kinds and the number that fluxloop's has, less those for edges; the envelope."""
+    """The inputs that the weights were trained on, and the envelope."""
     folded = points.abs()
     beyond = (folded[:, None] - blocks[0]).abs() - blocks[1]
-    to_blocks = beyond.clamp(min=0).norm(dim=2) + beyond.amax(dim=2).clamp(max=0)
+    outside = beyond.clamp(min=0)
+    to_blocks = outside.norm(dim=2) + beyond.amax(dim=2).clamp(max=0)
     depths = torch.cat([folded[:, faces[0]] - faces[1], to_blocks], dim=1) / length
-    inputs = [
-        torch.asinh(folded / length),
-        torch.tanh(depths),
-        torch.exp(-depths.abs().clamp(max=20)),
-    ]
+    squares = beyond.square()
+    to_edges = squares.sum(dim=2, keepdim=True) - squares + outside.square()
+    edge = to_edges.flatten(1).amin(dim=1, keepdim=True).sqrt() / length
+    decays = torch.cat([depths.abs(), edge, 4 * edge], dim=1).clamp(max=20)
+    inputs = [torch.asinh(folded / length), torch.tanh(depths), torch.exp(-decays)]
     return torch.cat(inputs, dim=1), torch.tanh(points / (2 * length))
 
 

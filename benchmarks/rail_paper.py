@@ -85,17 +85,15 @@ def other_losses(
 
 
 def scarce(trainings: Trainings, dataset: Path) -> Iterator[Result]:
-    """Eight cases, with a larger residual. Without the physics loss its scale does nothing."""
-    data, dual = (
-        trainings.over_seeds(dataset, name, cases=8, physics__scale=1.5)
-        for name in ("data_only", "dual_driven")
-    )
+    """Eight cases, which do better with a larger residual."""
+    data = trainings.over_seeds(dataset, "data_only", cases=8)
+    dual = trainings.over_seeds(dataset, "dual_driven", cases=8, physics__scale=1.5)
     yield from comparison("8 cases", data, dual, at_least=30)
     yield from other_losses(trainings, dataset, "8 cases", data, dual, cases=8)
 
 
 def planar(folder: Path) -> Iterator[Result]:
-    """Table 1, the figures, scarce data and the scan over k. The pictures go to build/rail-paper."""
+    """Table 1, the pictures, scarce data and the scan over k."""
     trainings = Trainings(folder)
     datasets = {points: sweep_section(folder, points) for points in (100, 200)}
     runs = {}
@@ -130,10 +128,8 @@ def in_3d(folder: Path) -> Iterator[Result]:
     for name, points, cases in [("P = 200", 200, 0), ("P = 10, 8 cases", 10, 8)]:
         measure([fluxloop("sweep", "rail", f"dataset.points={points}")], folder)
         for k in (0, 0.2):
-            own = [
-                f"s{seed}: {{method: mlp, seed: {seed}, steps: 3000, cases: {cases}, physics: {{weight: {k}}}}}"
-                for seed in SEEDS
-            ]
+            common = f"method: mlp, steps: 3000, cases: {cases}, physics: {{weight: {k}}}"
+            own = [f"s{seed}: {{{common}, seed: {seed}}}" for seed in SEEDS]
             command = fluxloop("train", "rail", f"surrogates={{{', '.join(own)}}}")
             measure([[*command, "--dataset", "out/dataset.h5"]], folder)
             runs = list(harness.summary(folder)["surrogates"].values())

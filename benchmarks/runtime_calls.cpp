@@ -57,7 +57,7 @@ double measure(const std::vector<std::string>& arguments) {
       evaluate();
     });
   }
-  model.start(points);
+  model.start(points, 1e5);
   double time = 0;
   const auto step = [&] {
     const double duration = 1e-6 * (1 + random.uniform());

@@ -19,6 +19,12 @@ std::vector<Point> points_of(std::span<const Site> sites) {
   return points;
 }
 
+std::size_t count_frames(std::span<const Site> sites) {
+  std::size_t count = 0;
+  for (const Site& site : sites) count += site.frames;
+  return count;
+}
+
 std::vector<Point> grid_points(const std::array<std::vector<double>, 3>& axes) {
   std::vector<Point> points;
   for (const double x : axes[0]) {

@@ -26,6 +26,9 @@ struct Site {
 
 [[nodiscard]] std::vector<Point> points_of(std::span<const Site> sites);
 
+/// The frames of all the sites together.
+[[nodiscard]] std::size_t count_frames(std::span<const Site> sites);
+
 /// The points of a rectilinear grid, with z running fastest and x slowest.
 [[nodiscard]] std::vector<Point> grid_points(const std::array<std::vector<double>, 3>& axes);
 
@@ -55,6 +58,10 @@ class Solution {
   /// B in T, as [site][frame][component]. The points must lie where the model is valid.
   [[nodiscard]] virtual std::vector<double> flux_density(std::span<const Site> sites) const = 0;
 
+  /// The same in the caller's memory, which a quick model writes directly.
+  virtual void write_flux_density(std::span<const Site> sites, std::span<double> out) const {
+    std::ranges::copy(flux_density(sites), out.begin());
+  }
   /// The problem's further quantities, in the same order with all their components side by side.
   /// Empty if the model gives B alone.
   [[nodiscard]] virtual std::vector<double> further_fields(std::span<const Site> /*sites*/) const {

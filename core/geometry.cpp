@@ -10,12 +10,11 @@ Folded fold(const Point& point, const Mirrors& mirrors) {
     if (mirrors[axis] == Mirror::none || point[axis] > 0) continue;
     folded.point[axis] = std::abs(point[axis]);
     const double odd = point[axis] == 0 ? 0 : -1;
-    const bool parallel = mirrors[axis] == Mirror::flux_parallel;
     for (std::size_t component = 0; component < 3; ++component) {
-      const bool flux_is_odd = (component == axis) == parallel;
-      (flux_is_odd ? folded.flux_signs : folded.current_signs)[component] *= odd;
+      (flux_is_odd(mirrors[axis], axis, component) ? folded.flux_signs
+                                                   : folded.current_signs)[component] *= odd;
     }
-    if (parallel) folded.potential_sign *= odd;
+    if (mirrors[axis] == Mirror::flux_parallel) folded.potential_sign *= odd;
   }
   return folded;
 }

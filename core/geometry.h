@@ -20,6 +20,11 @@ enum class Mirror {
 
 using Mirrors = std::array<Mirror, 3>;
 
+/// Whether a component of B changes its sign across the mirror that is normal to an axis.
+[[nodiscard]] inline bool flux_is_odd(Mirror mirror, std::size_t axis, std::size_t component) {
+  return (component == axis) == (mirror == Mirror::flux_parallel);
+}
+
 /// A point brought to the positive side of every mirror, and the signs that bring fields back.
 /// A sign is zero on a mirror across which its component is odd.
 struct Folded {

@@ -31,9 +31,13 @@ Probes read_probe_table(TableReader table, std::size_t dimension) {
   const PositionColumns positions(table, dimension);
   auto name_columns = table.columns_named(std::array<std::string, 1>{"probe"});
   if (name_columns.empty()) name_columns = table.columns_named(std::array<std::string, 1>{"name"});
+  const auto heights = table.columns_named(std::array<std::string, 1>{"z"});
   Probes probes;
   std::set<std::string> seen;
   while (table.next_row()) {
+    if (dimension == 2 && !heights.empty() && table.number(heights[0]).value_or(0) != 0) {
+      table.fail("a cross-section has no z. Its x runs across the rails, and its y is the height.");
+    }
     std::string name(name_columns.empty() ? "" : table.text(name_columns[0]));
     if (name.empty()) name = std::to_string(probes.names.size() + 1);
     if (!seen.insert(name).second) {

@@ -14,6 +14,10 @@ using Eigen::VectorXd;
 /// The current's rate and the voltage's error are taken over this share of the rise time that the
 /// mesh was made for.
 constexpr double rate_window = 0.02;
+/// Of the mesh's error in the conductors, this share reaches the air.
+constexpr double share_in_air = 0.01;
+/// A current below this share of the expected one may be noise, and is not judged by its own size.
+constexpr double noise_share = 0.1;
 
 template <typename Data, typename Visit>
 void visit_data(Data& data, Visit&& visit) {
@@ -33,9 +37,9 @@ double share(double part, double whole) {
   return part == 0 ? 0 : part / whole;
 }
 
-/// A number that tells one basis from another, and does not change as it grows.
-double signature(const SteppingData& data) {
-  return data.equations.terminal[0];
+/// A number that tells the first modes of one basis from those of another.
+double signature(const SteppingData& data, Eigen::Index modes) {
+  return data.equations.products[0].diagonal().head(modes).array().log().sum();
 }
 
 }  // namespace
@@ -100,47 +104,54 @@ void ProjectedStepper::set_conductivities(std::span<const double> conductivities
 
 void ProjectedStepper::expect_current(double amperes) {
   check_step(1, amperes);
-  history_.peak_current = std::max(history_.peak_current, std::abs(amperes));
+  history_.expected_current = std::abs(amperes);
 }
 
-double ProjectedStepper::judge(double duration, double current, double voltage) {
-  const double rise_time = mu0 * std::ranges::max(data_.conductivities) * data_.resolved_scale *
-                           data_.resolved_scale / 2;
-  const double window = rate_window * rise_time;
+double ProjectedStepper::rise_time() const {
+  return mu0 * std::ranges::max(data_.conductivities) * data_.resolved_scale *
+         data_.resolved_scale / 2;
+}
+
+void ProjectedStepper::watch(double duration, double current, double voltage) {
+  const double window = rate_window * rise_time();
   const double approach = -std::expm1(-duration / window);
+  tried_ = history_;
+  tried_.time += duration;
+  if (current != 0 && tried_.start == 0) tried_.start = tried_.time;
   tried_.current_lag +=
       approach * ((current - whole_.current()) * window / duration - tried_.current_lag);
-  const double rate = std::abs(tried_.current_lag) / window;
-  tried_.fastest_rate = std::max(tried_.fastest_rate, rate);
-  // Any current starts from nothing. While it climbs it is judged by where it is heading; if it
-  // turns back sooner, the errors of its start count in full.
-  const bool climbing = std::abs(current) >= tried_.peak_current;
+  tried_.fastest_rate = std::max(tried_.fastest_rate, std::abs(tried_.current_lag) / window);
   tried_.peak_current = std::max(tried_.peak_current, std::abs(current));
-  const double outlook = climbing ? tried_.peak_current + rate * rise_time : tried_.peak_current;
-
   tried_.peak_flux = std::max(tried_.peak_flux, whole_.tried_flux().norm());
-  // Within the conductors the field comes late, so at first it is judged by that of a direct
-  // current.
-  if (current != 0 && tried_.start == 0) tried_.start = tried_.time;
-  const bool early = tried_.time < tried_.start + rise_time;
-  const double flux = std::max(tried_.peak_flux, early ? outlook * whole_.direct_flux().norm() : 0);
-  const double of_mesh =
-      mesh_error(std::sqrt(share(tried_.fastest_rate * rise_time, outlook))) *
-      std::max(1.0, flux > 0 ? data_.face_field * tried_.peak_current / flux : 1);
-  tried_.estimate = of_mesh;
-  if (!inner_) return of_mesh;
-
+  if (!inner_) return;
   tried_.voltage_gap +=
       approach * (inner_->try_step(duration, current) - voltage - tried_.voltage_gap);
   tried_.voltage_error = std::max(tried_.voltage_error, std::abs(tried_.voltage_gap));
   tried_.peak_voltage = std::max(tried_.peak_voltage, std::abs(voltage));
   tried_.flux_error =
       std::max(tried_.flux_error, (inner_->tried_flux() - whole_.tried_flux()).norm());
-  tried_.estimate +=
+}
+
+ProjectedStepper::Fault ProjectedStepper::judge(double outlook) {
+  const auto error_against = [&](double current) {
+    return mesh_error(std::sqrt(share(tried_.fastest_rate * rise_time(), current)));
+  };
+  const double direct = whole_.direct_flux().norm();
+  const double current = std::max(tried_.peak_current, tried_.expected_current);
+  // The field reaches the probes late, so at first they are judged by that which is expected.
+  const bool early = tried_.time < tried_.start + 2 * rise_time();
+  const double flux = std::max(tried_.peak_flux, early ? tried_.expected_current * direct : 0);
+  const double at_probes =
+      share(error_against(current) * current * (data_.face_field + share_in_air * direct), flux);
+  const double of_mesh =
+      std::max(at_probes, error_against(std::max(outlook, noise_share * tried_.expected_current)));
+  const double of_basis =
       covered_ ? estimate_margin * std::max(share(tried_.flux_error, flux),
                                             share(tried_.voltage_error, tried_.peak_voltage))
                : INFINITY;
-  return of_mesh;
+  tried_.estimate = of_mesh + of_basis;
+  if (tried_.estimate <= tolerance_) return Fault::none;
+  return of_mesh > std::max(tolerance_, least_mesh_fault) / 2 ? Fault::mesh : Fault::basis;
 }
 
 ProjectedStepper::Fault ProjectedStepper::try_step(double duration, const Drive& drive) {
@@ -148,19 +159,30 @@ ProjectedStepper::Fault ProjectedStepper::try_step(double duration, const Drive&
   whole_.set_conductivities(data_.conductivities);
   if (inner_) inner_->set_conductivities(data_.conductivities);
   const double current = whole_.current_after(duration, drive);
-  tried_ = history_;
-  tried_.time += duration;
   const double voltage = whole_.try_step(duration, current);
-  const double of_mesh = judge(duration, current, voltage);
-  if (!(tried_.estimate <= tolerance_))
-    return of_mesh > std::max(tolerance_, least_mesh_fault) / 2 ? Fault::mesh : Fault::basis;
-  tried_.estimate = std::max(tried_.estimate, history_.estimate);
+  watch(duration, current, voltage);
+  // Any current starts from nothing, so while it climbs its speed is set against where it is
+  // heading. That spares only the terminals: the probes are judged by what has happened.
+  const bool climbing = std::abs(current) >= tried_.peak_current;
+  if (const Fault fault =
+          judge(tried_.peak_current + (climbing ? std::abs(tried_.current_lag) / rate_window : 0));
+      fault != Fault::none)
+    return fault;
   history_ = tried_;
   whole_.accept();
   if (inner_) inner_->accept();
   terminal_ = whole_.terminal();
   terminal_.mean_voltage = voltage;
   return Fault::none;
+}
+
+void ProjectedStepper::conclude() {
+  history_.expected_current = 0;
+  tried_ = history_;
+  // Steps cannot be taken back, so whatever the fault, only a new run mends it.
+  if (const Fault fault = judge(tried_.peak_current); fault != Fault::none)
+    throw Unresolved("{}", explain(fault));
+  history_ = tried_;
 }
 
 std::string ProjectedStepper::explain(Fault fault) const {
@@ -199,18 +221,18 @@ void ProjectedStepper::resume(const ProjectedStepper& other, const VectorXd& coo
 
 template <typename Self, typename Visit>
 void ProjectedStepper::visit_numbers(Self& self, Visit&& visit) {
-  auto& [time, start, estimate, peak_current, peak_flux, peak_voltage, flux_error, voltage_error,
-         voltage_gap, current_lag, fastest_rate] = self.history_;
+  auto& [time, start, estimate, expected_current, peak_current, peak_flux, peak_voltage, flux_error,
+         voltage_error, voltage_gap, current_lag, fastest_rate] = self.history_;
   auto& [current, voltage, energy, power, mean_voltage] = self.terminal_;
-  for (auto* number : {&time, &start, &estimate, &peak_current, &peak_flux, &peak_voltage,
-                       &flux_error, &voltage_error, &voltage_gap, &current_lag, &fastest_rate,
-                       &current, &voltage, &energy, &power, &mean_voltage})
+  for (auto* number : {&time, &start, &estimate, &expected_current, &peak_current, &peak_flux,
+                       &peak_voltage, &flux_error, &voltage_error, &voltage_gap, &current_lag,
+                       &fastest_rate, &current, &voltage, &energy, &power, &mean_voltage})
     visit(*number);
 }
 
 std::vector<double> ProjectedStepper::save() const {
   NumberWriter write;
-  write(signature(data_));
+  write(signature(data_, data_.equations.fields()));
   write(static_cast<double>(data_.equations.potentials() + data_.inner_potentials.cols()));
   write(data_.conductivities);
   write(whole_.conductivities());
@@ -237,8 +259,13 @@ void ProjectedStepper::restore(std::span<const double> state) {
     Terminal terminal_;
   } numbers;
   visit_numbers(numbers, read);
-  read.require(read.numbers.empty() && std::abs(mark - signature(data_)) <= 1e-5 * std::abs(mark) &&
-               field.size() <= data_.equations.fields() && field.size() == lags.size());
+  read.require(read.numbers.empty() && field.size() == lags.size());
+  if (field.size() > data_.equations.fields() ||
+      !(std::abs(mark - signature(data_, field.size())) < 1e-3)) {
+    throw InputError(
+        "this state is of another model, or of this one after it had learned more. Save the model "
+        "along with its state, and load that.");
+  }
 
   set_conductivities(last);
   set_conductivities(next);

@@ -54,6 +54,7 @@ class ProjectedStepper final : public Stepper {
   }
   void expect_current(double amperes) override;
   void step(double duration, const Drive& drive) override;
+  void conclude() override;
   [[nodiscard]] Terminal terminal() const override { return terminal_; }
   [[nodiscard]] std::span<const double> flux_density() const override {
     return {whole_.flux().data(), static_cast<std::size_t>(whole_.flux().size())};
@@ -71,6 +72,7 @@ class ProjectedStepper final : public Stepper {
     double time = 0;
     double start = 0;  ///< When the current first was not zero.
     double estimate = 0;
+    double expected_current = 0;
     double peak_current = 0;
     double peak_flux = 0;
     double peak_voltage = 0;
@@ -84,8 +86,12 @@ class ProjectedStepper final : public Stepper {
   static void visit_numbers(Self& self, Visit&& visit);
 
   void place(double current, const Eigen::VectorXd& coordinates);
-  /// Returns the mesh's part of the tried estimate.
-  double judge(double duration, double current, double voltage);
+  /// Of the current that the mesh was made for.
+  [[nodiscard]] double rise_time() const;
+  /// Makes the tried history that after a step which has been worked out.
+  void watch(double duration, double current, double voltage);
+  /// Sets its estimate, for a current that will reach `outlook`.
+  [[nodiscard]] Fault judge(double outlook);
 
   SteppingData data_;
   double tolerance_;

@@ -49,14 +49,16 @@ class Stepper {
   /// Errors are judged against the largest current so far, or this one if it is larger.
   virtual void expect_current(double amperes) = 0;
   virtual void step(double duration, const Drive& drive) = 0;
+  /// Judges a finished run by the peaks that it has reached, instead of those expected.
+  virtual void conclude() = 0;
 
   [[nodiscard]] virtual Terminal terminal() const = 0;
   /// B in T at the case's probes, as [probe][component].
   [[nodiscard]] virtual std::span<const double> flux_density() const = 0;
   /// The Joule power in each region, with the air first, in W.
   [[nodiscard]] virtual std::vector<double> powers() const = 0;
-  /// Of B at the probes and of the voltage, against their peaks: the largest so far. The solver's
-  /// is that of its mesh, where the current is faster than that was made for.
+  /// The largest error so far of B at the probes and of the voltage, against their peaks so far.
+  /// The solver's is that of its mesh, where the current is faster than that was made for.
   [[nodiscard]] virtual double error_estimate() const = 0;
   /// L / R at direct current, in s.
   [[nodiscard]] virtual double time_constant() const = 0;

@@ -94,8 +94,7 @@ void read_dataset(Section& section, std::size_t dimension, DatasetSettings& data
                       "cross-section has no z here, nor in the grid."});
   for (std::size_t i = 0; i < dataset.box.size(); i += 2) {
     if (dataset.box[i] >= dataset.box[i + 1]) {
-      section.fail("box",
-                   "each lower bound must be below its upper bound: [x0, x1, y0, y1, z0, z1].");
+      section.fail("box", "each lower bound must be below its upper bound: [x0, x1, y0, y1, ...].");
     }
   }
   section.add("grid", dataset.grid, dimension,

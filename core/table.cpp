@@ -28,8 +28,9 @@ void write_csv(const Table& table, const std::filesystem::path& folder) {
   for (std::size_t row = 0; row < std::max(first.numbers.size(), first.texts.size()); ++row) {
     for (const Column& column : table.columns) {
       if (column.texts.empty()) {
-        // Adding zero turns -0 into 0.
-        fmt::format_to(std::back_inserter(out), "{:.10g},", column.numbers[row] + 0.0);
+        // Adding zero turns -0 into 0. A time may count from an epoch, and needs more digits.
+        fmt::format_to(std::back_inserter(out), "{:.{}g},", column.numbers[row] + 0.0,
+                       column.name == "time_s" ? 14 : 10);
       } else {
         out += text_cell(column.texts[row]) + ',';
       }

@@ -53,4 +53,5 @@ surrogates:
     steps: 8000
     test_share: 0.2
     physics: {weight: 0.2, domain: frequency, source: exact, harmonics: 6}
+# These two are for comparison, and too rough to answer. For an accurate model, add "mlp: {}".
 tolerance: 0.02

@@ -127,10 +127,17 @@ Dataset::Dataset(const std::filesystem::path& path)
 Study Dataset::study_for(const Study& asked) const {
   StoredStudy kept(file_);
   Node document = kept.document(source_);
-  const Node wishes = parse_document(asked.resolved(), asked.source(), {});
-  for (Node& child : document.children) {
-    if (child.key == "surrogates" || child.key == "tolerance") child = *wishes.find(child.key);
+  apply_override(document, "surrogates=null");
+  if (const auto reason = difference(Study(document, InputFiles(kept.files)), asked)) {
+    throw InputError(
+        "{}: it was made with {}, unlike {}. Give the study that made it, with the same --set "
+        "options.",
+        source_, *reason, asked.source());
   }
+  const Node wishes = parse_document(asked.resolved(), asked.source(), {});
+  apply_override(document, "tolerance=null");
+  for (const char* key : {"surrogates", "tolerance"})
+    document.children.push_back(*wishes.find(key));
   // The box is the one in which the points were drawn, whatever rule gave it.
   const Box box = Scope(file_.child("scope")).box();
   std::vector<double> bounds;
@@ -139,12 +146,6 @@ Study Dataset::study_for(const Study& asked) const {
   apply_override(document, fmt::format("dataset.box=[{}]", fmt::join(bounds, ", ")));
   Study stored(std::move(document), InputFiles(std::move(kept.files)));
   if (stored.design().size() != held_out_.size()) file_.fail();
-  if (const auto reason = difference(stored, asked)) {
-    throw InputError(
-        "{}: it was made with {}, unlike {}. Give the study that made it, with the "
-        "same --set options.",
-        source_, *reason, asked.source());
-  }
   return stored;
 }
 

@@ -6,7 +6,7 @@ fluxloop_library(plugins
 fluxloop_declarations(loops
   SOURCES
     loops/calibration.cpp loops/circuit.cpp loops/heating.cpp loops/least_squares.cpp
-    loops/passage.cpp loops/stepping.cpp
+    loops/passage.cpp loops/pulse_steps.cpp loops/stepping.cpp
   PUBLIC fluxloop_core
   PRIVATE Eigen3::Eigen Boost::headers)
 

@@ -44,12 +44,12 @@ std::optional<std::string> GuardedModel::objection_to(const Case& job) const {
   return std::nullopt;
 }
 
-std::optional<std::vector<double>> GuardedModel::consult(const Case& job) {
+bool GuardedModel::consult(const Case& job, std::span<double> flux) {
   if (attempt_.problem != job.problem) attempt_ = {job.problem, objection_to(job)};
   can_learn_ = false;
   const auto refuse = [&](std::string reason) {
     verdict_ = {.hand_over = std::move(reason)};
-    return std::nullopt;
+    return false;
   };
   if (attempt_.objection) return refuse(*attempt_.objection);
   const Geometry& geometry = job.problem->geometry();
@@ -63,14 +63,15 @@ std::optional<std::vector<double>> GuardedModel::consult(const Case& job) {
   const std::size_t frames = job.problem->times().size();
   const std::vector<Site> sites =
       probes.empty() ? sites_at(stand_ins(geometry, box), 0, frames) : sites_at(probes, 0, frames);
-  std::vector<double> flux = attempt_.solution->flux_density(sites);
+  std::vector<double> own(flux.empty() ? 3 * count_frames(sites) : 0);
+  if (flux.empty()) flux = own;
+  attempt_.solution->write_flux_density(sites, flux);
   const double estimate = attempt_.solution->error_estimate(sites, flux).value_or(INFINITY);
   if (estimate <= study_->tolerance()) {
     verdict_ = {name(), estimate, "", box, file_.scope.is_measured()};
     ++tally_.answers;
     tally_.worst_estimate = std::max(tally_.worst_estimate, estimate);
-    flux.resize(3 * probes.size() * frames);
-    return flux;
+    return true;
   }
   const std::optional<std::string> obstacle =
       reduced_ ? reduced_->obstacle(job, sites, flux, study_->tolerance()) : std::nullopt;
@@ -79,8 +80,9 @@ std::optional<std::vector<double>> GuardedModel::consult(const Case& job) {
       std::isfinite(estimate)
           ? fmt::format("{} expects an error of {:.2g}, above the tolerance of {:g}", name(),
                         estimate, study_->tolerance())
-          : fmt::format("{} was tested on nothing like this case, and cannot tell its error",
-                        name());
+          : fmt::format("{} {}, and cannot tell its error", name(),
+                        reduced_ && !obstacle ? "was taught no materials near these"
+                                              : "was tested on nothing like this case");
   return refuse(obstacle ? fmt::format("{}: {}", reason, *obstacle) : reason);
 }
 
@@ -117,8 +119,8 @@ Projector& GuardedModel::teacher(const Case& job) {
   return dynamic_cast<Projector&>(solver_for(job, reduced_->finest_scale()));
 }
 
-void GuardedModel::learn(const ReducedModel& pupil, const Case& job, const ProjectedStepper* from) {
-  surrogate_ = reduced_ = teacher(job).teach(&pupil, job, from);
+void GuardedModel::learn(const Case& job, const ProjectedStepper* from) {
+  surrogate_ = reduced_ = teacher(job).teach(reduced_.get(), job, from);
   attempt_ = {};
   ++tally_.lessons;
 }
@@ -126,19 +128,25 @@ void GuardedModel::learn(const ReducedModel& pupil, const Case& job, const Proje
 std::unique_ptr<Solution> GuardedModel::solve_instead(const Case& job) {
   const Stopwatch watch;
   auto solution = hand_over(job, std::string(verdict_.hand_over)).solve(job);
-  if (can_learn_) learn(*reduced_, job, nullptr);
+  if (can_learn_) learn(job, nullptr);
   tally_.solver_seconds += watch.seconds();
   return solution;
 }
 
 std::unique_ptr<Solution> GuardedModel::solve(const Case& job) {
-  return consult(job) ? std::move(attempt_.solution) : solve_instead(job);
+  return consult(job, {}) ? std::move(attempt_.solution) : solve_instead(job);
+}
+
+void GuardedModel::flux_at_probes(const Case& job, std::span<double> out) {
+  if (consult(job, out)) return;
+  solve_instead(job)->write_flux_density(
+      sites_at(job.probes->points, 0, job.problem->times().size()), out);
 }
 
 std::vector<double> GuardedModel::flux_at_probes(const Case& job) {
-  if (auto flux = consult(job)) return std::move(*flux);
-  return solve_instead(job)->flux_density(
-      sites_at(job.probes->points, 0, job.problem->times().size()));
+  std::vector<double> flux(3 * job.probes->points.size() * job.problem->times().size());
+  flux_at_probes(job, flux);
+  return flux;
 }
 
 std::unique_ptr<Stepper> GuardedModel::start(const Case& job) {

@@ -38,6 +38,7 @@ class GuardedModel final : public FieldModel {
 
   [[nodiscard]] std::unique_ptr<Solution> solve(const Case& job) override;
   /// B at the case's probes in all its frames. Cases that share their problem share its solution.
+  void flux_at_probes(const Case& job, std::span<double> out);
   [[nodiscard]] std::vector<double> flux_at_probes(const Case& job);
   /// Its steps throw Unresolved if the model's mesh cannot follow the current.
   [[nodiscard]] std::unique_ptr<Stepper> start(const Case& job) override;
@@ -64,14 +65,15 @@ class GuardedModel final : public FieldModel {
     std::unique_ptr<Solution> solution;
   };
 
-  /// B at the probes, if the surrogate answers; otherwise the verdict says why not.
-  [[nodiscard]] std::optional<std::vector<double>> consult(const Case& job);
+  /// Whether the surrogate answers; if not, the verdict says why. `flux` gets B at the probes,
+  /// unless it is empty.
+  [[nodiscard]] bool consult(const Case& job, std::span<double> flux);
   [[nodiscard]] std::optional<std::string> objection_to(const Case& job) const;
   [[nodiscard]] std::unique_ptr<Solution> solve_instead(const Case& job);
   void note_hand_over(const std::string& reason);
   [[nodiscard]] FieldModel& solver_for(const Case& job, double finest_scale);
   [[nodiscard]] Projector& teacher(const Case& job);
-  void learn(const ReducedModel& pupil, const Case& job, const ProjectedStepper* from);
+  void learn(const Case& job, const ProjectedStepper* from);
 
   const Study* study_;
   ModelFile file_;

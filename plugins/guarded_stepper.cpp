@@ -21,15 +21,14 @@ Stepper& GuardedModel::GuardedStepper::active() const {
 bool GuardedModel::GuardedStepper::try_step(double duration, const Drive& drive) {
   const auto fault = reduced_->try_step(duration, drive);
   if (fault == ProjectedStepper::Fault::mesh) throw Unresolved("{}", reduced_->explain(fault));
-  if (fault != ProjectedStepper::Fault::none) return false;
-  Tally& tally = guard_->tally_;
-  ++tally.answers;
-  tally.worst_estimate = std::max(tally.worst_estimate, reduced_->error_estimate());
-  return true;
+  guard_->tally_.answers += fault == ProjectedStepper::Fault::none ? 1 : 0;
+  return fault == ProjectedStepper::Fault::none;
 }
 
-void GuardedModel::GuardedStepper::take_lesson() {
-  guard_->learn(*model_, job_, reduced_.get());
+void GuardedModel::GuardedStepper::catch_up() {
+  if (model_ == guard_->reduced_) return;
+  guard_->tally_.worst_estimate =
+      std::max(guard_->tally_.worst_estimate, reduced_->error_estimate());
   auto next = std::make_unique<ProjectedStepper>(*guard_->reduced_->stepping(job_),
                                                  guard_->study_->tolerance());
   next->restore(reduced_->save());
@@ -37,12 +36,22 @@ void GuardedModel::GuardedStepper::take_lesson() {
   reduced_ = std::move(next);
 }
 
+void GuardedModel::GuardedStepper::check_solver() const {
+  if (solver_ &&
+      solver_->error_estimate() > std::max(guard_->study_->tolerance(), least_mesh_fault)) {
+    throw Unresolved(
+        "after the solver took over, the current changed faster than the model's mesh can follow");
+  }
+}
+
 void GuardedModel::GuardedStepper::step(double duration, const Drive& drive) {
+  if (!solver_) catch_up();
   if (!solver_ && try_step(duration, drive)) return;
   const Stopwatch watch;
   if (!solver_) {
     guard_->note_hand_over(reduced_->explain(ProjectedStepper::Fault::basis));
-    take_lesson();
+    guard_->learn(job_, reduced_.get());
+    catch_up();
     if (!try_step(duration, drive)) {
       guard_->note_hand_over(reduced_->explain(ProjectedStepper::Fault::basis) +
                              ", even after a lesson, so the solver keeps the run");
@@ -51,10 +60,14 @@ void GuardedModel::GuardedStepper::step(double duration, const Drive& drive) {
   }
   if (solver_) solver_->step(duration, drive);
   guard_->tally_.solver_seconds += watch.seconds();
-  if (solver_ &&
-      solver_->error_estimate() > std::max(guard_->study_->tolerance(), least_mesh_fault)) {
-    throw Unresolved("the current has changed faster than the model's mesh can follow");
-  }
+  check_solver();
+}
+
+void GuardedModel::GuardedStepper::conclude() {
+  active().conclude();
+  check_solver();
+  guard_->tally_.worst_estimate =
+      std::max({guard_->tally_.worst_estimate, reduced_->error_estimate(), error_estimate()});
 }
 
 std::vector<double> GuardedModel::GuardedStepper::save() const {
@@ -66,6 +79,7 @@ std::vector<double> GuardedModel::GuardedStepper::save() const {
 void GuardedModel::GuardedStepper::restore(std::span<const double> state) {
   const auto own = state.first(state.empty() ? 0 : state.size() - 1);
   if (state.empty() || state.back() != 1) {
+    catch_up();
     reduced_->restore(own);
     solver_.reset();
     return;

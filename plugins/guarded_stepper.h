@@ -21,6 +21,7 @@ class GuardedModel::GuardedStepper final : public Stepper {
   }
   void expect_current(double amperes) override { active().expect_current(amperes); }
   void step(double duration, const Drive& drive) override;
+  void conclude() override;
   [[nodiscard]] Terminal terminal() const override { return active().terminal(); }
   [[nodiscard]] std::span<const double> flux_density() const override {
     return active().flux_density();
@@ -35,7 +36,9 @@ class GuardedModel::GuardedStepper final : public Stepper {
   [[nodiscard]] Stepper& active() const;
   /// Whether the reduced model has taken the step.
   [[nodiscard]] bool try_step(double duration, const Drive& drive);
-  void take_lesson();
+  /// Moves on to the guard's model, which has all that this one's has and perhaps more.
+  void catch_up();
+  void check_solver() const;
 
   GuardedModel* guard_;
   Case job_;

@@ -131,10 +131,6 @@ std::unique_ptr<Solution> Reduced::solve(const Case& job) {
       basis_, problem, Projected(basis_->data.equations, *problem, basis_->depth), inner);
 }
 
-std::unique_ptr<Stepper> Reduced::start(const Case& job) {
-  return std::make_unique<ProjectedStepper>(*stepping(job));
-}
-
 std::optional<std::string> Reduced::obstacle(const Case& job, std::span<const Site> sites,
                                              std::span<const double> flux, double tolerance) const {
   if (error_of_mesh(dynamic_cast<const EddyCurrentProblem&>(*job.problem),

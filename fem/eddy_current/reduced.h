@@ -13,7 +13,7 @@ class Reduced final : public ReducedModel {
   [[nodiscard]] const std::shared_ptr<const ReducedBasis>& basis() const { return basis_; }
 
   [[nodiscard]] std::unique_ptr<Solution> solve(const Case& job) override;
-  [[nodiscard]] std::unique_ptr<Stepper> start(const Case& job) override;
+
   void save(const hdf5::Object& group) const override { basis_->save(group); }
   [[nodiscard]] std::size_t size() const override { return basis_->fields.width() / 3; }
   [[nodiscard]] double finest_scale() const override { return basis_->finest_scale; }

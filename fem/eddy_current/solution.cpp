@@ -10,9 +10,7 @@ constexpr std::size_t points_at_once = 16384;
 /// Calls `use(sites, their points, out)` for runs of the sites, with `width` numbers a frame.
 template <typename Use>
 std::vector<double> in_runs(std::span<const Site> sites, std::size_t width, Use&& use) {
-  std::size_t rows = 0;
-  for (const Site& site : sites) rows += site.frames;
-  std::vector<double> result(rows * width);
+  std::vector<double> result(count_frames(sites) * width);
   for (double* out = result.data(); !sites.empty();) {
     const auto run = sites.first(std::min(sites.size(), points_at_once));
     use(run, points_of(run), out);

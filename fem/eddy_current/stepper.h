@@ -24,6 +24,7 @@ class SolverStepper final : public Stepper {
   }
   void expect_current(double amperes) override { stepper_->expect_current(amperes); }
   void step(double duration, const Drive& drive) override;
+  void conclude() override { stepper_->conclude(); }
   [[nodiscard]] Terminal terminal() const override { return stepper_->terminal(); }
   [[nodiscard]] std::span<const double> flux_density() const override {
     return stepper_->flux_density();

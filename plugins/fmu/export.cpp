@@ -90,12 +90,17 @@ class Description {
   unsigned count_ = 0;
 };
 
+double expected_peak(const Study& study) {
+  const Problem& problem = *study.base().problem;
+  return std::abs(problem.amplitude()) * problem.waveform()->peak(problem.times().back());
+}
+
 std::string describe(const std::string& name, const std::string& guid, const Study& study) {
   const Problem& problem = *study.base().problem;
   Description description(name, guid, problem.times());
   description.given("tolerance", "parameter", "1", study.tolerance(),
                     "A step with a larger estimated error fails.");
-  description.given("expected_current_A", "parameter", "A", 0,
+  description.given("expected_current_A", "parameter", "A", expected_peak(study),
                     "Errors are judged against this, or the largest current so far.");
   description.given("current_input_A", "input", "A", 0,
                     "The current that the next step reaches, linearly.");
@@ -124,7 +129,7 @@ std::string describe(const std::string& name, const std::string& guid, const Stu
 void write(const std::filesystem::path& path, const std::string& name, const Study& study,
            const SteppingData& data) {
   std::vector<double> numbers = data.pack();
-  numbers.push_back(study.tolerance());
+  numbers.insert(numbers.end(), {study.tolerance(), expected_peak(study)});
   const std::string_view resource(reinterpret_cast<const char*>(numbers.data()),
                                   sizeof(double) * numbers.size());
   const std::string guid = guid_of(resource);

@@ -21,7 +21,7 @@ enum Variable : unsigned {
   first_conductivity,
 };
 
-/// The resource that holds the packed `SteppingData` and then the tolerance, as doubles.
+/// The resource that holds the packed `SteppingData` and then the two parameters, as doubles.
 inline constexpr const char* resource_name = "model.bin";
 
 /// The unit's identifier is its resource's checksum, so the two cannot be mixed up or damaged.

@@ -49,14 +49,14 @@ class Unit {
     if (guid_of(bytes.str()) != guid)
       throw InputError("the unit's resource is missing, damaged or another's. Export it again.");
     const std::vector<double> numbers = to_numbers(bytes.str());
-    data_ = SteppingData::unpack(std::span(numbers).first(numbers.size() - 1));
-    tolerance_ = numbers.back();
+    data_ = SteppingData::unpack(std::span(numbers).first(numbers.size() - parameters_.size()));
+    std::ranges::copy(std::span(numbers).last(parameters_.size()), parameters_.begin());
     reset();
   }
 
   void reset() {
     values_.assign(first_conductivity, 0);
-    values_[tolerance] = tolerance_;
+    std::ranges::copy(parameters_, values_.begin());
     values_.insert(values_.end(), data_.conductivities.begin() + 1, data_.conductivities.end());
     by_voltage = false;
     start();
@@ -115,7 +115,7 @@ class Unit {
 
  private:
   SteppingData data_;
-  double tolerance_ = 0;
+  std::array<double, current_input> parameters_{};
   std::vector<double> values_;  ///< By reference, up to the last conductivity.
   std::optional<ProjectedStepper> stepper_;
 };

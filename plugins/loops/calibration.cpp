@@ -179,7 +179,12 @@ class Calibration final : public Loop {
       for (const double number : {start, value, low, high})
         result.tables[1].columns[column++].numbers.push_back(number);
       result.figures.emplace_back(keys_[i], value);
-      if (!(fit.margins[i] < 1))
+      if (std::abs(fit.parameters[i]) >= std::log(widest_factor)) {
+        result.warnings.push_back(
+            fmt::format("{} has reached a factor of {} from its start, where the fit stops. Start "
+                        "it from a closer value.",
+                        keys_[i], widest_factor));
+      } else if (!(fit.margins[i] < 1))
         result.warnings.push_back(fmt::format(
             "the trace does not determine {}. Fit fewer settings, or measure where it matters.",
             keys_[i]));

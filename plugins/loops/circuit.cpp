@@ -52,6 +52,9 @@ class Circuit final : public Loop {
     const auto times = study.base().problem->times();
     const double longest = std::clamp(*rise_time() / steps_per_rise_time, times.back() / most_steps,
                                       times.back() / fewest_steps);
+    // The device can only lower the current, and the run is judged again by its true peak.
+    device.stepper().expect_current(
+        voltage_ / std::max(std::hypot(std::sqrt(inductance_ / capacitance_), resistance_), 1e-9));
     State state{.voltage = voltage_};
     double now = 0;
     for (const double time : times) {
@@ -68,6 +71,7 @@ class Circuit final : public Loop {
                         2;
     const double missing =
         start - left - state.resistor_heat - state.device_heat - state.device.magnetic_energy;
+    const double imbalance = start > 0 ? std::abs(missing) / start : 0;
     return {device.tables(),
             {{"peak_current_A", state.peak_current},
              {"capacitor_voltage_V", state.voltage},
@@ -76,8 +80,8 @@ class Circuit final : public Loop {
              {"resistor_heat_J", state.resistor_heat},
              {"device_heat_J", state.device_heat},
              {"magnetic_energy_J", state.device.magnetic_energy},
-             {"energy_imbalance", start > 0 ? std::abs(missing) / start : 0}},
-            device.warnings()};
+             {"energy_imbalance", imbalance}},
+            device.conclude(imbalance)};
   }
 
  private:

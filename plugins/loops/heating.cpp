@@ -5,12 +5,11 @@
 
 #include "core/registry.h"
 #include "core/text.h"
+#include "plugins/loops/pulse_steps.h"
 #include "plugins/loops/stepping.h"
 
 namespace fluxloop::loops {
 namespace {
-
-constexpr double fewest_steps = 200;
 
 struct Body {
   std::string name;
@@ -18,35 +17,6 @@ struct Body {
   double specific_heat = 0;
   double temperature_coefficient = 0;
 };
-
-/// A moment at which something changes or is recorded.
-struct Event {
-  double time = 0;
-  bool output = false;
-  bool update = false;
-};
-
-/// In order, with those merged that differ only by rounding.
-std::vector<Event> plan_events(const Problem& problem, int updates) {
-  const double end = problem.times().back();
-  const std::vector<double>& samples = problem.waveform()->times;
-  const double start = std::min(0.0, samples.front());
-  std::vector<Event> events;
-  for (const double time : problem.times()) events.push_back({time, true});
-  for (int i = 0; i < updates; ++i)
-    events.push_back({std::lerp(start, end, static_cast<double>(i) / updates), false, true});
-  for (const double time : samples) {
-    if (time < end) events.push_back({time});
-  }
-  std::ranges::sort(events, {}, &Event::time);
-  std::vector<Event> merged{events.front()};
-  for (const Event& event : events) {
-    if (event.time - merged.back().time > 1e-10 * end) merged.push_back(event);
-    merged.back().output |= event.output;
-    merged.back().update |= event.update;
-  }
-  return merged;
-}
 
 /// The energy that has gone into each region as heat, and that through the terminals.
 class Accounts {
@@ -95,7 +65,8 @@ class Heating final : public Loop {
     section.add("updates", updates_,
                 {.minimum = 1,
                  .maximum = 1e6,
-                 .doc = "How often in the run the conductivities follow the temperatures. The "
+                 .doc = "How often the conductivities follow the temperatures, at even shares of "
+                        "the integral of I^2. The "
                         "error falls with its square."});
   }
 
@@ -132,22 +103,31 @@ class Heating final : public Loop {
              (1 + bodies_[body].temperature_coefficient * heat / capacities[body]);
     };
 
-    const std::vector<Event> events = plan_events(problem, updates_);
-    const double interval = (end - events.front().time) / updates_;
-    double now = events.front().time;
-    for (const Event& event : events) {
-      follow(problem, accounts, now, event.time);
-      now = event.time;
+    // The heat is close to proportional to the action, so the value that holds until the next
+    // update is the one expected halfway there.
+    std::vector<double> heat_before = accounts.heat;
+    double action_before = 0;
+    double action = 0;
+    for (const PulseStep& step : plan_steps(problem, updates_)) {
+      if (step.action_to_next_update > 0 && action > action_before) {
+        const double onward = step.action_to_next_update / (action - action_before) / 2;
+        std::vector<double> next = cold;
+        for (std::size_t i = 0; i < bodies_.size(); ++i) {
+          const double heat = accounts.heat[regions[i]];
+          next[regions[i]] = conductivity(i, heat + onward * (heat - heat_before[regions[i]]));
+        }
+        accounts.set_conductivities(next);
+        heat_before = accounts.heat;
+        action_before = action;
+      }
+      accounts.advance(step.duration, problem.amplitude() * step.value);
+      action += step.action;
       std::vector<double> row;
-      std::vector<double> next = cold;
-      for (std::size_t i = 0; i < bodies_.size(); ++i) {
+      for (std::size_t i = 0; step.is_output && i < bodies_.size(); ++i) {
         const double heat = accounts.heat[regions[i]];
         row.insert(row.end(), {heat / capacities[i], conductivity(i, heat)});
-        // The value expected halfway to the next update holds until then.
-        next[regions[i]] = conductivity(i, heat + accounts.powers[regions[i]] * interval / 2);
       }
-      if (event.output) device.record(row);
-      if (event.update) accounts.set_conductivities(next);
+      if (step.is_output) device.record(row);
     }
     return summarise(device, accounts);
   }
@@ -177,21 +157,6 @@ class Heating final : public Loop {
         regions.begin());
   }
 
-  /// Follows the waveform, which is linear between the two times but for a jump at its start.
-  static void follow(const Problem& problem, Accounts& accounts, double from, double to) {
-    const Waveform& waveform = *problem.waveform();
-    const double end = problem.times().back();
-    const double count = std::ceil((to - from) * fewest_steps / end);
-    for (int i = 1; i <= count; ++i) {
-      const double time = std::lerp(from, to, i / count);
-      accounts.advance((to - from) / count,
-                       time > waveform.times.front() ? problem.amplitude() * waveform.at(time) : 0);
-    }
-    if (std::abs(to - waveform.times.front()) <= 1e-10 * end && waveform.values.front() != 0) {
-      accounts.advance(1e-7 * end, problem.amplitude() * waveform.values.front());
-    }
-  }
-
   [[nodiscard]] LoopResult summarise(const SteppedRun& device, const Accounts& accounts) const {
     std::vector<std::string> columns;
     for (const Body& body : bodies_)
@@ -199,13 +164,13 @@ class Heating final : public Loop {
                      {body.name + "_temperature_rise_K", body.name + "_conductivity_S_per_m"});
     const double heat = std::reduce(accounts.heat.begin(), accounts.heat.end());
     const double stored = device.stepper().terminal().magnetic_energy;
-    return {
-        device.tables(columns),
-        {{"supplied_energy_J", accounts.supplied},
-         {"heat_J", heat},
-         {"magnetic_energy_J", stored},
-         {"energy_imbalance", heat > 0 ? std::abs(1 - (heat + stored) / accounts.supplied) : 0}},
-        device.warnings()};
+    const double imbalance = heat > 0 ? std::abs(1 - (heat + stored) / accounts.supplied) : 0;
+    return {device.tables(columns),
+            {{"supplied_energy_J", accounts.supplied},
+             {"heat_J", heat},
+             {"magnetic_energy_J", stored},
+             {"energy_imbalance", imbalance}},
+            device.conclude(imbalance)};
   }
 
   std::vector<Body> bodies_;

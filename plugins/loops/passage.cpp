@@ -68,6 +68,7 @@ std::vector<Pose> resampled(const std::vector<Pose>& track, double step) {
     poses.push_back({time, from.position + share * (to.position - from.position),
                      from.attitude.slerp(share, to.attitude)});
   }
+  if (track.back().time - poses.back().time > 1e-6 * step) poses.push_back(track.back());
   return poses;
 }
 

@@ -20,8 +20,8 @@ class SteppedRun {
   /// The table of the loop, and that of the probes if there are any.
   [[nodiscard]] std::vector<Table> tables(std::span<const std::string> own_columns = {}) const;
 
-  /// About the mesh, if the current has been too fast for it.
-  [[nodiscard]] std::vector<std::string> warnings() const;
+  /// Ends the run, and returns its warnings.
+  [[nodiscard]] std::vector<std::string> conclude(double energy_imbalance) const;
 
  private:
   double tolerance_;

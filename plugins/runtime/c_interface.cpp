@@ -91,8 +91,8 @@ int step_with(fluxloop_model* model, fluxloop_terminal* terminal, Step&& step) n
       step(stepper);
     } catch (const fluxloop::Unresolved& error) {
       throw fluxloop::RunError(
-          "{}. Smooth the current, give its expected peak to start, raise the tolerance, or train "
-          "the model with a waveform as fast.",
+          "{}. Start again, and give the expected peak of the current; or smooth it, raise the "
+          "tolerance, or train the model with a waveform as fast.",
           error.what());
     }
     const fluxloop::Terminal now = stepper.terminal();
@@ -154,10 +154,11 @@ int fluxloop_times(fluxloop_model* model, size_t capacity, double* times, size_t
 int fluxloop_evaluate(fluxloop_model* model, size_t count, const double* points, size_t capacity,
                       double* flux, double* error_estimate) {
   return with_session(model, [&](Session& session) {
-    require_room(3 * numbers(count, points).size() * session.times().size(), capacity, flux);
-    const Session::Answer answer = session.evaluate(points_from(count, points));
-    put_all(answer.flux, capacity, flux);
-    put(error_estimate, answer.error_estimate);
+    const std::size_t size = 3 * numbers(count, points).size() * session.times().size();
+    require_room(size, capacity, flux);
+    std::vector<double> unwanted(flux == nullptr ? size : 0);
+    put(error_estimate, session.evaluate(points_from(count, points),
+                                         {flux == nullptr ? unwanted.data() : flux, size}));
   });
 }
 

@@ -68,9 +68,13 @@ void Session::set_waveform(std::span<const double> times, std::span<const double
 }
 
 Case& Session::job() {
-  if (document_changed_) *study_ = Study(document_, InputFiles(stored_.files));
-  document_changed_ = false;
-  if (!job_) job_ = study_->vary(numbers_);
+  try {
+    if (document_changed_) *study_ = Study(document_, InputFiles(stored_.files));
+    document_changed_ = false;
+    if (!job_) job_ = study_->vary(numbers_);
+  } catch (const InputError& error) {
+    throw InputError("{} Set the key again, or to the text \"null\" to remove it.", error.what());
+  }
   return *job_;
 }
 
@@ -89,21 +93,25 @@ std::span<const double> Session::times() {
   return fit_ ? only : job().problem->times();
 }
 
-Session::Answer Session::evaluate_fit(std::span<const Point> points) const {
+double Session::evaluate_fit(std::span<const Point> points, std::span<double> flux) const {
   const auto solution = fit_->solve({});
   const std::vector<Site> sites = sites_at(points, 0, 1);
-  Answer answer{solution->flux_density(sites)};
-  answer.error_estimate = solution->error_estimate(sites, answer.flux).value_or(INFINITY);
-  if (answer.error_estimate <= fit_tolerance_) return answer;
+  solution->write_flux_density(sites, flux);
+  const double estimate = solution->error_estimate(sites, flux).value_or(INFINITY);
+  if (estimate <= fit_tolerance_) return estimate;
   throw RunError("the fit expects an error of {:.2g} at these points, above the tolerance of {:g}.",
-                 answer.error_estimate, fit_tolerance_);
+                 estimate, fit_tolerance_);
 }
 
-Session::Answer Session::evaluate(std::vector<Point> points) {
-  if (points.empty()) return {};
-  if (fit_) return evaluate_fit(points);
-  std::vector<double> flux = guard_->flux_at_probes(job_at(std::move(points)));
-  return {std::move(flux), guard_->verdict().error_estimate.value_or(0)};
+double Session::evaluate(std::vector<Point> points, std::span<double> flux) try {
+  if (points.empty()) return 0;
+  if (fit_) return evaluate_fit(points, flux);
+  guard_->flux_at_probes(job_at(std::move(points)), flux);
+  return guard_->verdict().error_estimate.value_or(0);
+} catch (const std::exception&) {
+  // What was refused must not pass for an answer.
+  std::ranges::fill(flux, NAN);
+  throw;
 }
 
 void Session::start(std::vector<Point> points, double expected_current) {
@@ -126,7 +134,8 @@ Stepper& Session::stepper() const {
 std::size_t Session::region(std::string_view name) const {
   std::ignore = stepper();
   const auto conductors = std::span(regions_).subspan(1);
-  const auto found = std::ranges::find(conductors, name);
+  const auto found = std::ranges::find_if(
+      conductors, [&](const std::string& own) { return equal_ignoring_case(own, name); });
   if (found == conductors.end())
     throw InputError("no conductor is called \"{}\". {}", name, suggest(name, conductors));
   return 1 + static_cast<std::size_t>(found - conductors.begin());

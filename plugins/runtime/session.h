@@ -11,11 +11,6 @@ namespace fluxloop::runtime {
 /// thread at a time.
 class Session {
  public:
-  struct Answer {
-    std::vector<double> flux;
-    double error_estimate = 0;
-  };
-
   explicit Session(const std::filesystem::path& path);
 
   void set(const std::string& key, double value);
@@ -23,7 +18,8 @@ class Session {
   void set_waveform(std::span<const double> times, std::span<const double> currents);
 
   [[nodiscard]] std::span<const double> times();
-  [[nodiscard]] Answer evaluate(std::vector<Point> points);
+  /// Fills `flux`, which has just the room for it, and returns its error estimate.
+  [[nodiscard]] double evaluate(std::vector<Point> points, std::span<double> flux);
   void start(std::vector<Point> points, double expected_current);
   /// These throw InputError before the first start.
   [[nodiscard]] Stepper& stepper() const;
@@ -38,7 +34,7 @@ class Session {
   /// The case as it is now set.
   [[nodiscard]] Case& job();
   [[nodiscard]] const Case& job_at(std::vector<Point> points);
-  [[nodiscard]] Answer evaluate_fit(std::span<const Point> points) const;
+  [[nodiscard]] double evaluate_fit(std::span<const Point> points, std::span<double> flux) const;
 
   std::string source_;
   StoredStudy stored_;

@@ -5,10 +5,10 @@ fluxloop_declarations(mlp_settings
 fluxloop_module(mlp
   SOURCES
     activation.cpp encoding.cpp error_table.cpp evaluator.cpp feature_encoding.cpp forward_pass.cpp
-    model.cpp network.cpp plain_encoding.cpp
+    frame_sums.cpp model.cpp network.cpp plain_encoding.cpp
   PUBLIC fluxloop_core)
-# These let the activations use vector instructions and fused multiply-adds.
-set_source_files_properties(activation.cpp PROPERTIES
+# These let the loops use vector instructions and fused multiply-adds.
+set_source_files_properties(activation.cpp frame_sums.cpp PROPERTIES
   COMPILE_OPTIONS "-fopenmp-simd;-ffp-contract=fast;-fno-trapping-math")
 
 if(FLUXLOOP_TRAINING)

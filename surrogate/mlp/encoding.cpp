@@ -50,6 +50,24 @@ Encoding::Encoding(const hdf5::Object& group)
     parameters.push_back({keys[i], ranges[4 * i], ranges[4 * i + 1], ranges[4 * i + 2] != 0,
                           ranges[4 * i + 3] != 0});
   }
+  if (group.has("trained_range")) trained_range_ = group.read("trained_range", 2 * keys.size());
+}
+
+void Encoding::widen_trained_range(const CaseCode& code) {
+  for (std::size_t i = 0; i < code.parameters.size(); ++i) {
+    trained_range_.resize(std::max(trained_range_.size(), 2 * i + 2), code.parameters[i]);
+    trained_range_[2 * i] = std::min<double>(trained_range_[2 * i], code.parameters[i]);
+    trained_range_[2 * i + 1] = std::max<double>(trained_range_[2 * i + 1], code.parameters[i]);
+  }
+}
+
+bool Encoding::is_in_trained_range(const CaseCode& code) const {
+  for (std::size_t i = 0; 2 * i < trained_range_.size(); ++i) {
+    if (code.parameters[i] < trained_range_[2 * i] ||
+        code.parameters[i] > trained_range_[2 * i + 1])
+      return false;
+  }
+  return true;
 }
 
 void Encoding::save(const hdf5::Object& group) const {
@@ -60,6 +78,7 @@ void Encoding::save(const hdf5::Object& group) const {
     ranges.insert(ranges.end(),
                   {input.low, input.high, input.sparse ? 1.0 : 0.0, input.moves_faces ? 1.0 : 0.0});
   }
+  if (!trained_range_.empty()) group.write("trained_range", trained_range_, {keys.size(), 2});
   group.write("parameter_key", keys);
   group.write("parameter_range", ranges, {keys.size(), 4});
   group.write("length_scale_m", {&length_scale, 1});

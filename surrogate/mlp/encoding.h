@@ -53,8 +53,13 @@ class Encoding {
   [[nodiscard]] virtual bool differentiate(const Geometry& geometry, const CaseCode& code,
                                            const Site& site, std::span<float> network_inputs,
                                            std::span<float> envelope) const = 0;
-  /// For a network of the potential: the inputs' derivatives along x and y, as two rows.
+  /// If they are the same everywhere: the inputs' derivatives, as a row for each axis.
   [[nodiscard]] virtual std::vector<float> input_gradients() const { return {}; }
+  /// Once this is used, only the range of the cases that it is given counts as trained.
+  void widen_trained_range(const CaseCode& code);
+  [[nodiscard]] bool is_in_trained_range(const CaseCode& code) const;
+  /// Turns the field into B, for a case of size 1.
+  [[nodiscard]] double flux_scale() const { return field_scale / (potential ? length_scale : 1); }
   /// In length scales, and no more than 100.
   [[nodiscard]] double edge_distance(const Geometry& geometry, const Point& point) const {
     return std::min(geometry.edge_distance(point) / length_scale, 100.0);
@@ -70,6 +75,9 @@ class Encoding {
   /// The inputs are those of `settings_of` a case that vary over the study.
   Encoding(const Study& study, const std::function<std::vector<Setting>(const Case&)>& settings_of);
   explicit Encoding(const hdf5::Object& group);
+
+ private:
+  std::vector<double> trained_range_;  ///< [parameter][low, high]; empty for the whole sweep's.
 };
 
 /// One frame's field over the case's strength, from outputs that are [component][signal]. Those

@@ -170,24 +170,26 @@ void FeatureEncoding::encode(const Geometry& geometry, const CaseCode& code, con
                              std::span<float> network_inputs, std::span<float, 3> envelope) const {
   const Mirrors mirrors = geometry.mirrors();
   const Folded folded = fold(site.point, mirrors);
-  thread_local std::vector<float> own;
+  thread_local std::vector<float> kept;
+  std::vector<float>& own = kept;
   own.clear();
   geometry.add_features(folded.point, length_scale, own);
   if (own.size() != features_)
     throw InputError("the model does not fit this study's geometry. Train it again.");
-  const double distance = edge_distance(geometry, site.point);
+  auto next =
+      std::ranges::copy(own, std::ranges::copy(code.parameters, network_inputs.begin()).out).out;
+  const double distance = edge_scales_.empty() ? 0 : edge_distance(geometry, site.point);
   for (const double scale : edge_scales_)
-    own.push_back(3 * std::exp(-std::min(static_cast<float>(distance / scale), 20.0F)));
-  std::ranges::copy(own, std::ranges::copy(code.parameters, network_inputs.begin()).out);
+    *next++ = 3 * std::exp(-std::min(static_cast<float>(distance / scale), 20.0F));
   std::ranges::copy(geometry.falloff(site.point) * folded.flux_signs, envelope.begin());
   if (geometry.dimension() == 2) envelope[2] = 0;
   for (std::size_t axis = 0; axis < 3; ++axis) {
     if (mirrors[axis] == Mirror::none) continue;
-    Point behind{1, 1, 1};
-    behind[axis] = -1;
-    const Vector3 signs = fold(behind, mirrors).flux_signs;
-    const float rise = std::tanh(static_cast<float>(folded.point[axis] / (2 * length_scale)));
-    for (std::size_t i = 0; i < 3; ++i) envelope[i] *= signs[i] < 0 ? rise : 1;
+    // The hyperbolic tangent of half the distance.
+    const float decay =
+        std::exp(-std::min(static_cast<float>(folded.point[axis] / length_scale), 20.0F));
+    for (std::size_t i = 0; i < 3; ++i)
+      envelope[i] *= flux_is_odd(mirrors[axis], axis, i) ? (1 - decay) / (1 + decay) : 1;
   }
 }
 

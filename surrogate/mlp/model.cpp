@@ -7,22 +7,17 @@
 #include "core/model_file.h"
 #include "core/registry.h"
 #include "surrogate/mlp/evaluator.h"
+#include "surrogate/mlp/frame_sums.h"
 
 namespace fluxloop::mlp {
 namespace {
 
 /// The error at a few points scatters about the mean over all held-out points.
 constexpr double safety_factor = 2;
-
-/// As `combine`, for a run of frames and times the strength.
-void combine_frames(const float* outputs, const float* signals, std::size_t count,
-                    std::size_t frames, const std::array<float, 3>& envelope, double strength,
-                    double* out) {
-  for (std::size_t frame = 0; frame < frames; ++frame) {
-    for (const float value : combine(outputs, {signals + frame * count, count}, envelope.data()))
-      *out++ = strength * value;
-  }
-}
+/// Beyond this many sites, the estimate looks at only one in so many of each one's frames, by
+/// turns.
+constexpr std::size_t many_sites = 256;
+constexpr std::size_t frames_per_look = 16;
 
 struct Trained {
   explicit Trained(const hdf5::Object& group)
@@ -39,26 +34,35 @@ struct Trained {
 class Prediction final : public Solution {
  public:
   Prediction(const Trained& model, const Case& job)
-      : model_(&model), problem_(job.problem), code_(model.encoding->encode(job)) {}
+      : model_(&model),
+        problem_(job.problem),
+        code_(model.encoding->encode(job)),
+        sums_(code_.signals, model.encoding->signals) {}
 
   [[nodiscard]] std::vector<double> flux_density(std::span<const Site> sites) const override {
     return predict(code_, sites);
   }
 
+  void write_flux_density(std::span<const Site> sites, std::span<double> out) const override {
+    predict(code_, sites, out.data());
+  }
+
   [[nodiscard]] std::optional<double> error_estimate(std::span<const Site> sites,
                                                      std::span<const double> flux) const override {
-    if (!code_.familiar) return std::nullopt;
+    if (!code_.familiar || !model_->encoding->is_in_trained_range(code_)) return std::nullopt;
     if (code_.size == 0) return 0;
     const double unit = 1 / (strength() * strength());
     double error = 0;
     double size = 0;
-    const double* value = flux.data();
-    for (const Site& site : sites) {
-      const double least =
-          model_->errors.at_edge(model_->encoding->edge_distance(problem_->geometry(), site.point));
-      for (std::size_t frame = 0; frame < site.frames; ++frame, value += 3) {
-        const double square =
-            unit * (value[0] * value[0] + value[1] * value[1] + value[2] * value[2]);
+    const std::size_t every = sites.size() > many_sites ? frames_per_look : 1;
+    const double* values = flux.data();
+    for (std::size_t i = 0; i < sites.size(); values += 3 * sites[i++].frames) {
+      const double least = model_->errors.at_edge(
+          model_->encoding->edge_distance(problem_->geometry(), sites[i].point));
+      for (std::size_t frame = i % std::min(every, sites[i].frames); frame < sites[i].frames;
+           frame += every) {
+        const Vector3 value{values[3 * frame], values[3 * frame + 1], values[3 * frame + 2]};
+        const double square = unit * dot(value, value);
         error += std::max(least, model_->errors.by_magnitude.squared_error(std::sqrt(square)));
         size += square;
       }
@@ -85,13 +89,16 @@ class Prediction final : public Solution {
   }
 
   /// In T.
-  [[nodiscard]] double strength() const {
-    const Encoding& encoding = *model_->encoding;
-    return code_.size * encoding.field_scale / (encoding.potential ? encoding.length_scale : 1);
-  }
+  [[nodiscard]] double strength() const { return code_.size * model_->encoding->flux_scale(); }
 
   [[nodiscard]] std::vector<double> predict(const Encoding::CaseCode& code,
                                             std::span<const Site> sites) const {
+    std::vector<double> field(3 * count_frames(sites));
+    predict(code, sites, field.data());
+    return field;
+  }
+
+  void predict(const Encoding::CaseCode& code, std::span<const Site> sites, double* out) const {
     const Encoding& encoding = *model_->encoding;
     const Geometry& geometry = problem_->geometry();
     std::vector<Site> single_frames;
@@ -106,10 +113,6 @@ class Prediction final : public Solution {
     Evaluator evaluator(encoding, model_->network, tile);
     std::vector<float> inputs(tile * width);
     std::vector<std::array<float, 3>> envelopes(tile);
-    std::size_t rows = 0;
-    for (const Site& site : sites) rows += site.frames;
-    std::vector<double> field(3 * rows);
-    double* out = field.data();
     for (std::size_t count = 0; !sites.empty(); sites = sites.subspan(count)) {
       count = std::min(sites.size(), tile);
       for (std::size_t i = 0; i < count; ++i) {
@@ -120,19 +123,17 @@ class Prediction final : public Solution {
       }
       const auto outputs = evaluator.run({inputs.data(), count, width});
       for (std::size_t i = 0; i < count; out += 3 * sites[i++].frames) {
-        const auto signals = std::span(code.signals)
-                                 .subspan(sites[i].first_frame * encoding.signals,
-                                          sites[i].frames * encoding.signals);
-        combine_frames(outputs.data + i * outputs.stride, signals.data(), encoding.signals,
-                       sites[i].frames, envelopes[i], strength(), out);
+        const auto [x, y, z] = envelopes[i];
+        sums_.write(outputs.data + i * outputs.stride, strength() * Vector3{x, y, z}, sites[i],
+                    out);
       }
     }
-    return field;
   }
 
   const Trained* model_;
   std::shared_ptr<const Problem> problem_;
   Encoding::CaseCode code_;
+  FrameSums sums_;
 };
 
 class Model final : public FieldModel {

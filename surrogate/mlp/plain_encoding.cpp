@@ -114,16 +114,14 @@ bool PlainEncoding::differentiate(const Geometry& geometry, const CaseCode& code
   std::ranges::fill(envelope, 0.0F);
   encode(geometry, code, site, network_inputs, envelope.first<3>());
   // Folding turns a first derivative's sign, which the Laplacian does not feel.
-  for (std::size_t i = first_coordinate(), axis = 0; i < inputs(); ++i, ++axis) {
-    network_inputs[(axis + 1) * inputs() + i] =
-        static_cast<float>(2 * gains_[i] * length_scale / box_.size(axis));
-  }
+  std::ranges::copy(input_gradients(), &network_inputs[inputs()]);
   return true;
 }
 
 std::vector<float> PlainEncoding::input_gradients() const {
-  std::vector<float> rows(2 * inputs());
-  for (std::size_t axis = 0; axis < 2; ++axis) {
+  const std::size_t axes = inputs() - first_coordinate();
+  std::vector<float> rows(axes * inputs());
+  for (std::size_t axis = 0; axis < axes; ++axis) {
     const std::size_t i = first_coordinate() + axis;
     rows[axis * inputs() + i] = static_cast<float>(2 * gains_[i] * length_scale / box_.size(axis));
   }

@@ -38,6 +38,8 @@ void read_encoding(Section& section, const Problem& problem, Settings& settings)
          .doc = "With features: low-passed copies of the source that the network combines."});
     return;
   }
+  if (section.peek("delays") != nullptr)
+    section.fail("delays", "this is for features. Remove it, or use \"inputs: features\".");
   section.add("input_scaling", settings.input_scaling,
               {.choices = {"min_max", "z_score"},
                .doc = "With plain inputs: each to the range from -1 to 1, or to unit variance."});
@@ -92,14 +94,16 @@ void read_optimiser(Section& section, Settings& settings) {
 
 void read_physics(Section& section, Settings& settings) {
   PhysicsSettings& physics = settings.physics;
-  section.add("weight", physics.weight,
-              {.minimum = 0,
-               .maximum = 1,
-               .doc = "k: the loss is (1 - k) times that on the data, plus k times the diffusion "
-                      "equation's residual."});
-  if (physics.weight == 1)
+  section.add(
+      "weight", physics.weight,
+      {.minimum = 0,
+       .required = !section.keys().empty() && section.peek("weight") == nullptr,
+       .doc = "k, below 1: the loss is (1 - k) times that on the data, plus k times the diffusion "
+              "equation's residual."});
+  if (physics.weight >= 1)
     section.fail("weight",
-                 "at 1 the data play no part, and nothing fixes the field. Use less, such as 0.2.");
+                 "this is out of range: from 1 on the data play no part, and nothing fixes the "
+                 "field. Use less, such as 0.2.");
   section.add("domain", physics.domain,
               {.choices = {"frequency", "time"},
                .doc = "The residual of each harmonic, or that between each two output times."});
@@ -180,7 +184,7 @@ std::any read(Section& section, const Study& study) {
   }
   section.add(
       "cases", settings.cases,
-      {.minimum = 0, .doc = "Trains on only this many cases, chosen by the seed; 0 for all."});
+      {.minimum = 0, .doc = "Trains on at most this many cases, chosen by the seed; 0 for all."});
   section.add("reservoir", settings.reservoir,
               {.minimum = 1,
                .maximum = 1e8,

@@ -74,6 +74,25 @@ TEST_F(Section2d, TheModelDependsOnNeitherTheThreadsNorWhereTheSnapshotsCameFrom
               testing::AllOf(HasSubstr("random_split"), HasSubstr("mape_percent")));
 }
 
+TEST_F(Section2d, ANetworkThatSaturatesCountsAsDiverged) {
+  const test::Outcome outcome =
+      train("wild", fmt::format("{}, optimiser: adam, learning_rate: 1, steps: 200", potential));
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.output, HasSubstr("diverged"));
+}
+
+TEST_F(Section2d, AModelOfFewCasesAnswersOnlyBetweenThem) {
+  ASSERT_EQ(train("few", "cases: 1, steps: 50").status, 0);
+  int answered = 0;
+  for (const char* value : {"3e7", "5.3e7"}) {
+    const auto outcome = folder->run(fmt::format(
+        "solve {} --set materials.rail.conductivity={} --model few/models/mlp.h5 --out few", study,
+        value));
+    answered += outcome.output.find("mlp answered") != std::string::npos ? 1 : 0;
+  }
+  EXPECT_LE(answered, 1);
+}
+
 TEST_F(Section2d, SettingsThatCannotWorkAreRefused) {
   for (const auto& [settings, cause] : std::vector<std::pair<std::string, std::string>>{
            {"activation: relu, physics: {weight: 0.2}", "ReLU has no second derivative"},
@@ -82,6 +101,7 @@ TEST_F(Section2d, SettingsThatCannotWorkAreRefused) {
            {"physics: {weight: 1}", "the data play no part"},
            {"physics: {weight: 0.2, harmonics: 25}", "no harmonic above 24"},
            {"physics: {weight: 0.2, source: skin_depth}", "output: potential"},
+           {"physics: {domain: time}", "physics.weight: this setting is missing"},
            {"output: potential", "inputs: plain"}}) {
     const test::Outcome outcome = train("refused", settings);
     EXPECT_EQ(outcome.status, 2) << settings;
@@ -89,6 +109,11 @@ TEST_F(Section2d, SettingsThatCannotWorkAreRefused) {
   }
   EXPECT_THAT(folder->run("check rail_section.yaml --set 'probes={p: [0, 0, 0]}'").output,
               HasSubstr("a list of 2 numbers"));
+  EXPECT_THAT(folder
+                  ->run("check rail_section.yaml --set probes=" +
+                        folder->write("p.csv", "x_mm,y_mm,z_mm\n1,2,5\n"))
+                  .output,
+              HasSubstr("has no z"));
 }
 
 }  // namespace

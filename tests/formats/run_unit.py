@@ -8,7 +8,7 @@ import fmpy
 import fmpy.validation
 
 archive, folder = sys.argv[1], os.path.abspath(sys.argv[2])
-held = {"driven_by_voltage": True, "voltage_input_V": 10}
+held = {"driven_by_voltage": True, "expected_current_A": 0, "voltage_input_V": 10}
 last = fmpy.simulate_fmu(archive, stop_time=1e-3, output_interval=1e-5, start_values=held)[-1]
 found = {"problems": fmpy.validation.validate_fmu(archive)}
 found.update(current=last["current_A"], flux=last["a <b> & c.Bz_T"])

@@ -99,6 +99,22 @@ TEST(Heating, ADirectCurrentHeatsABarExponentially) {
               1, 1e-3);
 }
 
+TEST(Heating, AShortPulseLeavesTheSameHeatHoweverLongTheRunGoesOn) {
+  for (const char* pulse : {"0,0\n1e-4,5e5\n2e-4,0\n1,0\n", "0,3e5\n2e-4,0\n1,0\n"}) {
+    std::ignore = test::trained_section().write("short.csv", fmt::format("t_s,I_A\n{}", pulse));
+    std::vector<double> rises;
+    for (const char* end : {"5 ms", "0.1"}) {
+      const Simulated run(
+          fmt::format("heating.yaml {} --set 'excitation={{waveform: short.csv}}' --set "
+                      "'time={{end: {}, step: 0.1 ms}}' --set loop.updates=10",
+                      section, end));
+      EXPECT_LT(run.result("energy_imbalance"), 0.001);
+      rises.push_back(run.columns.at("armature_temperature_rise_K").back());
+    }
+    EXPECT_NEAR(rises[1] / rises[0], 1, 0.005);
+  }
+}
+
 TEST(Calibration, ItRecoversTheValuesBehindAnotherCodesNoisyTrace) {
   const test::Trained trained("rail",
                               "--set dataset.points=5 --set surrogates.mlp=null --set "

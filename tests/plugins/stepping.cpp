@@ -19,6 +19,8 @@ class Stepping : public testing::TestWithParam<bool> {
     return std::make_unique<GuardedModel>(study, ModelFile(test::trained_section().model()));
   }
 
+  void SetUp() override { stepper_->expect_current(2.5e5); }
+
   const Study study_ = test::example("rail_section", {"solver.tolerance=1e-6", "tolerance=0.005"});
   const std::unique_ptr<FieldModel> model_ = model_for(study_);
   const std::unique_ptr<Stepper> stepper_ = model_->start(study_.base());
@@ -109,6 +111,7 @@ TEST(GuardedStepping, InMidRunTheSolverGoesOnFromTheSurrogatesStateAndTeachesIt)
   const auto run = [](FieldModel& model, const Study& study) {
     const Waveform& pulse = *study.base().problem->waveform();
     const auto stepper = model.start(study.base());
+    stepper->expect_current(pulse.peak(1));
     std::ignore = follow(*stepper, pulse, 0, 20);
     stepper->set_conductivities(std::array{0.0, 1e6, 5e7});
     return follow(*stepper, pulse, 20, 100);
@@ -125,6 +128,59 @@ TEST(GuardedStepping, InMidRunTheSolverGoesOnFromTheSurrogatesStateAndTeachesIt)
   GuardedModel unsatisfied(strict, ModelFile(test::trained_section().model()));
   EXPECT_LT(relative_error(run(unsatisfied, strict), truth), 2e-4);
   EXPECT_THAT(unsatisfied.tally().reasons.back(), testing::HasSubstr("keeps the run"));
+}
+
+TEST(GuardedStepping, NoSeededRampIsAcceptedWithAWrongFieldAtAProbe) {
+  Random random(1, 0);
+  int accepted = 0;
+  for (int trial = 0; trial < 30; ++trial) {
+    const double end = 1e-6 * std::pow(1e3, random.uniform());
+    const test::Workspace folder;
+    const Study study = test::example(
+        "rail_section",
+        {"sweep=null",
+         "excitation.waveform=" + folder.write("i.csv", fmt::format("t_s,I_A\n0,0\n{:e},1\n", end)),
+         fmt::format("time={{end: {0:e}, step: {0:e}}}", end),
+         fmt::format("probes={{p: [{}, {}]}}", 0.012 * random.uniform(),
+                     0.011 * random.uniform())});
+    GuardedModel guard(study, ModelFile(test::trained_section().model()));
+    const auto stepper = guard.start(study.base());
+    try {
+      if (trial % 2 == 0) stepper->expect_current(1);
+      for (int i = 1; i <= 10; ++i) stepper->step(end / 10, Drive::current(i / 10.0));
+      if (trial % 2 == 0) stepper->conclude();
+    } catch (const Unresolved&) {
+      continue;
+    }
+    ++accepted;
+    const auto solver = make_solver(study);
+    EXPECT_LT(
+        relative_error(
+            stepper->flux_density(),
+            solver->solve(study.base())->flux_density(sites_at(study.base().probes->points, 0, 1))),
+        study.tolerance())
+        << trial;
+  }
+  EXPECT_GT(accepted, 10);
+}
+
+TEST(GuardedStepping, AStateIsRefusedByAModelThatHasLearnedSomethingElse) {
+  const Study study = test::example("rail_section", {"probes={bore: [0, 0]}"});
+  std::vector<std::unique_ptr<GuardedModel>> guards;
+  std::vector<std::unique_ptr<Stepper>> steppers;
+  for (const double armature : {1e6, 5e8}) {
+    guards.push_back(
+        std::make_unique<GuardedModel>(study, ModelFile(test::trained_section().model())));
+    steppers.push_back(guards.back()->start(study.base()));
+    const Case other = study.vary({{"materials.rail.conductivity", 1e5}});
+    std::ignore = guards.back()->solve(other);
+    steppers.back()->set_conductivities(std::array{0.0, 5e7, armature});
+    steppers.back()->step(0.01, Drive::current(1));
+    std::ignore = guards.back()->solve(other);
+    EXPECT_EQ(guards.back()->tally().hand_overs, 2);
+  }
+  EXPECT_THROW(steppers[0]->restore(steppers[1]->save()), InputError);
+  EXPECT_THROW(steppers[1]->restore(steppers[0]->save()), InputError);
 }
 
 TEST(GuardedStepping, ACurrentTooFastForTheMeshIsNotStepped) {

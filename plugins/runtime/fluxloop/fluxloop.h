@@ -28,7 +28,7 @@ typedef struct fluxloop_terminal {
   double voltage;
   double magnetic_energy;
   double joule_power;
-  double error_estimate; /* Relative; the largest since the start. */
+  double error_estimate; /* The largest error so far, against the peak. */
 } fluxloop_terminal;
 
 /* Why the last call that failed on this thread did so. */
@@ -44,7 +44,8 @@ int fluxloop_allow_solver(fluxloop_model* model, int allowed);
 int fluxloop_hand_overs(fluxloop_model* model, size_t* count);
 
 /* These change the study by its dotted keys, such as "materials.rail.conductivity", "time.end" or
- * "tolerance". The next call that uses the study checks them all together. */
+ * "tolerance". The next call that uses the study checks them all together. A device that has been
+ * started keeps its settings until the next start. */
 int fluxloop_set(fluxloop_model* model, const char* key, double value);
 int fluxloop_set_yaml(fluxloop_model* model, const char* key, const char* value);
 int fluxloop_set_waveform(fluxloop_model* model, size_t count, const double* times,
@@ -58,13 +59,14 @@ int fluxloop_evaluate(fluxloop_model* model, size_t count, const double* points,
                       double* flux, double* error_estimate);
 
 /* Puts the device at rest, to be stepped and watched at these points. Errors are judged against the
- * largest current so far, or against `expected_current` if that is larger. */
+ * largest current so far, or against `expected_current` if that is larger. Points in or at a
+ * conductor need it for short steps, since at first their field is nothing. */
 int fluxloop_start(fluxloop_model* model, size_t count, const double* points,
                    double expected_current);
 /* The current changes linearly to this one. */
 int fluxloop_step_current(fluxloop_model* model, double duration, double current,
                           fluxloop_terminal* terminal);
-/* The voltage is held at this one. */
+/* The voltage is held at this one. If this fails, a part of the step may have been taken. */
 int fluxloop_step_voltage(fluxloop_model* model, double duration, double voltage,
                           fluxloop_terminal* terminal);
 /* From the next step on. */
@@ -73,7 +75,8 @@ int fluxloop_set_conductivity(fluxloop_model* model, const char* region, double 
 int fluxloop_flux_density(fluxloop_model* model, size_t capacity, double* flux);
 /* The Joule power in a region after the last step. */
 int fluxloop_power(fluxloop_model* model, const char* region, double* power);
-/* The state is `count` numbers. It can be restored into any started model of the same file. */
+/* The state is `count` numbers. It can be restored into any started model of the same file; after a
+ * hand-over, of the file that fluxloop_save then writes. */
 int fluxloop_save_state(fluxloop_model* model, size_t capacity, double* state, size_t* count);
 int fluxloop_restore_state(fluxloop_model* model, size_t count, const double* state);
 

@@ -43,6 +43,22 @@ DiffusionResidual::DiffusionResidual(const PhysicsSettings& settings, std::span<
   }
 }
 
+void DiffusionResidual::add_transform(std::span<const double> times, double omega, Complex factor,
+                                      bool with_ends) {
+  std::vector<double>& laplacian = of_laplacian.emplace_back();
+  std::vector<double>& value = of_value.emplace_back();
+  for (std::size_t frame = 0; frame < times.size(); ++frame) {
+    const bool last = frame + 1 == times.size();
+    const double span = (times[last ? frame : frame + 1] - times[frame == 0 ? 0 : frame - 1]) / 2;
+    const Complex wave = factor * std::polar(1 / times.back(), -omega * times[frame]);
+    // The pulse is not periodic, so the transform of du/dt is j omega u plus the values at the
+    // ends. The skin-depth current stands for a periodic one, and goes without them.
+    const double ends = with_ends ? (last ? 1 : 0) - (frame == 0 ? 1 : 0) : 0;
+    laplacian.push_back(span * wave.real());
+    value.push_back((wave * Complex(ends, omega * span)).real());
+  }
+}
+
 void DiffusionResidual::add_harmonics(const PhysicsSettings& settings,
                                       std::span<const double> times, const Waveform& current) {
   const double end = times.back();
@@ -57,19 +73,7 @@ void DiffusionResidual::add_harmonics(const PhysicsSettings& settings,
     const double weight = power > 0 ? std::abs(spectrum[n]) / std::sqrt(power) : 0;
     // The real part, and then the imaginary one, which is zero at n = 0.
     for (const Complex part : std::span(parts).first(n == 0 ? 1 : 2)) {
-      std::vector<double>& laplacian = of_laplacian.emplace_back();
-      std::vector<double>& value = of_value.emplace_back();
-      for (std::size_t frame = 0; frame < times.size(); ++frame) {
-        const bool last = frame + 1 == times.size();
-        const double span =
-            (times[last ? frame : frame + 1] - times[frame == 0 ? 0 : frame - 1]) / 2;
-        const Complex wave = weight * part * std::polar(1 / end, -omega * times[frame]);
-        // The pulse is not periodic, so the transform of du/dt is j omega u plus the values at the
-        // ends. The skin-depth current stands for a periodic one, and goes without them.
-        const double ends = settings.source == "exact" ? (last ? 1 : 0) - (frame == 0 ? 1 : 0) : 0;
-        laplacian.push_back(span * wave.real());
-        value.push_back((wave * Complex(ends, omega * span)).real());
-      }
+      add_transform(times, omega, weight * part, settings.source == "exact");
       frequencies_.push_back(omega);
       currents_.push_back((weight * part * spectrum[n]).real());
     }

@@ -33,6 +33,9 @@ class DiffusionResidual {
   std::vector<std::vector<double>> of_value;
 
  private:
+  /// One residual: the real part of `factor` times the transform at this angular frequency.
+  void add_transform(std::span<const double> times, double omega, std::complex<double> factor,
+                     bool with_ends);
   void add_harmonics(const PhysicsSettings& settings, std::span<const double> times,
                      const Waveform& current);
 

@@ -109,8 +109,7 @@ Scores::Scores(const Encoding& encoding, const Network& network, std::span<const
               {"mse_scaled", squares / count},
               {"mape_percent", percentages / count},
               {"r2", 1 - squares / count / std::pow(TargetRange(network, samples, true).spread, 2)},
-              {"mean_error_B_T", flux_errors / count * encoding.field_scale /
-                                     (encoding.potential ? encoding.length_scale : 1)},
+              {"mean_error_B_T", flux_errors / count * encoding.flux_scale()},
               {"mean_error_B_relative", flux_errors / flux_sizes}};
 }
 

@@ -17,6 +17,7 @@ namespace fluxloop::mlp {
 namespace {
 
 constexpr std::size_t test_capacity = 50'000;
+constexpr int fewest_steps_to_judge = 100;
 constexpr int curve_points = 50;
 constexpr std::size_t curve_samples = 1024;
 /// The share of the steps that is taken while the cases arrive.
@@ -102,6 +103,7 @@ class StreamTrainer final : public Trainer {
     // The first case sets the scale, so that the targets are of order one.
     if (!is_plain() && training_.rows().empty() && held_out_.rows().empty())
       encoding_->field_scale = size / code.size;
+    if (settings_.cases > 0 && !held_out) encoding_->widen_trained_range(code);
     if (sampler_ && !held_out) sampler_->add_case(job, snapshots.impulse);
 
     const Geometry& geometry = job.problem->geometry();
@@ -139,6 +141,8 @@ class StreamTrainer final : public Trainer {
     if (!(range.spread > 0))
       throw RunError("the field is the same at every point that is trained on.");
     encoding_->field_scale = range.spread;
+    const TargetRange usual(best_, training_.rows(), true);
+    error_of_a_constant_ = usual.spread / std::hypot(usual.spread, norm(usual.centre));
     for (Reservoir* reservoir : {&training_, &held_out_, &split_off_}) {
       for (std::span<float> rows = reservoir->rows(); !rows.empty();
            rows = rows.subspan(layout_.width)) {
@@ -180,13 +184,16 @@ class StreamTrainer final : public Trainer {
       best_error_ = error;
       best_step_ = steps_;
     }
-    // A high rate throws the error about, so it must be far beyond what the start or the best had.
-    const double limit = steps_ < settings_.steps ? 10 * std::max(first_error_, 1.0)
-                                                  : std::max(0.5, 2 * best_error_);
-    if (error <= limit) return;
+    // A high rate throws the error about, so before the end it must be far beyond the start's.
+    // Saturated neurons keep it small, but give no more than a constant.
+    const bool ended = steps_ == settings_.steps;
+    const double limit = ended ? std::max(0.5, 2 * best_error_) : 10 * std::max(first_error_, 1.0);
+    if (error <= limit &&
+        !(ended && steps_ >= fewest_steps_to_judge && error > 0.95 * error_of_a_constant_))
+      return;
     outcome_.failure = fmt::format(
         "the training diverged by step {} of {}. The weights of step {} are kept, with an error of "
-        "{:.2g} %. Lower its learning_rate.",
+        "{:.1f} %. Lower its learning_rate.",
         steps_, settings_.steps, best_step_, 100 * best_error_);
   }
 
@@ -208,6 +215,7 @@ class StreamTrainer final : public Trainer {
   int best_step_ = 0;
   double best_error_ = 0;
   double first_error_ = 0;
+  double error_of_a_constant_ = 1;
   TrainingOutcome outcome_;
   std::optional<HeldOutErrors> errors_;
 };
