@@ -43,7 +43,7 @@ std::vector<Anchors::Key> Anchors::add(const Key& key) {
 }
 
 double mesh_error(double shortfall) {
-  return shortfall > 1 ? 0.002 * std::pow(shortfall - 1, 2) : 0;
+  return shortfall > 1 ? 0.002 * std::pow(shortfall - 1, 2) + 0.001 * (shortfall - 1) : 0;
 }
 
 }  // namespace fluxloop

@@ -40,7 +40,7 @@ double EddyCurrentProblem::face_field_near(const Point& point, double resolved_s
     moved[side / 2] += (side % 2 == 0 ? 0.3 : -0.3) * resolved_scale;
     near = near || geometry_.region_at(moved) != 0;
   }
-  return near ? mu0 / (4 * settings_.layout.terminal.diagonal()) : 0;
+  return near ? mu0 / settings_.layout.terminal.diagonal() : 0;
 }
 
 double EddyCurrentProblem::field_factor() const {

@@ -37,7 +37,8 @@ class EddyCurrentProblem final : public Problem {
   /// The skin depth that the grid for `finest_scale` resolves, which thin parts may make smaller.
   [[nodiscard]] double resolved_scale(double finest_scale) const;
   /// In and at the conductors a mesh that is too coarse errs by a share of the field at their
-  /// faces, however weak the point's own. This is about that field for 1 A, or zero away from them.
+  /// faces, however weak the point's own. This is a few times that field for 1 A, or zero away from
+  /// them.
   [[nodiscard]] double face_field_near(const Point& point, double resolved_scale) const;
   /// Turns the fields of a meshed part that holds the whole device's energy into the device's.
   [[nodiscard]] double field_factor() const;

@@ -9,9 +9,9 @@ namespace {
 
 constexpr std::size_t run = 16;
 
-FLUXLOOP_VECTOR_CLONES void sum_frames(const float* outputs, Vector3 factors, const float* signals,
-                                       std::size_t count, std::size_t stride, std::size_t frames,
-                                       double* __restrict out) {
+FLUXLOOP_VECTOR_CLONES void sum_frames(const float* outputs, std::array<float, 3> factors,
+                                       const float* signals, std::size_t count, std::size_t stride,
+                                       std::size_t frames, double* __restrict out) {
   for (std::size_t first = 0; first < frames; first += run) {
     std::array<float, run> x{};
     std::array<float, run> y{};
@@ -25,12 +25,13 @@ FLUXLOOP_VECTOR_CLONES void sum_frames(const float* outputs, Vector3 factors, co
         z[i] += outputs[2 * count + k] * signal[i];
       }
     }
-    const std::size_t length = std::min(run, frames - first);
-    for (std::size_t i = 0; i < length; ++i, out += 3) {
-      out[0] = factors[0] * x[i];
-      out[1] = factors[1] * y[i];
-      out[2] = factors[2] * z[i];
+    std::array<float, 3 * run> mixed{};
+    for (std::size_t i = 0; i < run; ++i) {
+      mixed[3 * i] = factors[0] * x[i];
+      mixed[3 * i + 1] = factors[1] * y[i];
+      mixed[3 * i + 2] = factors[2] * z[i];
     }
+    out = std::copy_n(mixed.begin(), 3 * std::min(run, frames - first), out);
   }
 }
 
@@ -44,7 +45,9 @@ FrameSums::FrameSums(std::span<const float> signals, std::size_t count)
 
 void FrameSums::write(const float* outputs, const Vector3& factors, const Site& site,
                       double* out) const {
-  sum_frames(outputs, factors, &signals_[site.first_frame], count_, stride_, site.frames, out);
+  const std::array single{static_cast<float>(factors[0]), static_cast<float>(factors[1]),
+                          static_cast<float>(factors[2])};
+  sum_frames(outputs, single, &signals_[site.first_frame], count_, stride_, site.frames, out);
 }
 
 }  // namespace fluxloop::mlp

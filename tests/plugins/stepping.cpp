@@ -133,7 +133,7 @@ TEST(GuardedStepping, InMidRunTheSolverGoesOnFromTheSurrogatesStateAndTeachesIt)
 TEST(GuardedStepping, NoSeededRampIsAcceptedWithAWrongFieldAtAProbe) {
   Random random(1, 0);
   int accepted = 0;
-  for (int trial = 0; trial < 30; ++trial) {
+  for (int trial = 0; trial < 150; ++trial) {
     const double end = 1e-6 * std::pow(1e3, random.uniform());
     const test::Workspace folder;
     const Study study = test::example(
@@ -144,6 +144,16 @@ TEST(GuardedStepping, NoSeededRampIsAcceptedWithAWrongFieldAtAProbe) {
          fmt::format("probes={{p: [{}, {}]}}", 0.012 * random.uniform(),
                      0.011 * random.uniform())});
     GuardedModel guard(study, ModelFile(test::trained_section().model()));
+    const auto solver = make_solver(study);
+    const auto truth =
+        solver->solve(study.base())->flux_density(sites_at(study.base().probes->points, 0, 1));
+    guard.allow_solver(false);
+    try {
+      EXPECT_LT(relative_error(guard.flux_at_probes(study.base()), truth), study.tolerance())
+          << end;
+    } catch (const RunError&) {
+      guard.allow_solver(true);
+    }
     const auto stepper = guard.start(study.base());
     try {
       if (trial % 2 == 0) stepper->expect_current(1);
@@ -153,15 +163,11 @@ TEST(GuardedStepping, NoSeededRampIsAcceptedWithAWrongFieldAtAProbe) {
       continue;
     }
     ++accepted;
-    const auto solver = make_solver(study);
-    EXPECT_LT(
-        relative_error(
-            stepper->flux_density(),
-            solver->solve(study.base())->flux_density(sites_at(study.base().probes->points, 0, 1))),
-        study.tolerance())
-        << trial;
+    EXPECT_LT(relative_error(stepper->flux_density(), truth), study.tolerance())
+        << end << " s at " << study.base().probes->points[0][0] << ", "
+        << study.base().probes->points[0][1] << ": " << stepper->error_estimate();
   }
-  EXPECT_GT(accepted, 10);
+  EXPECT_GT(accepted, 50);
 }
 
 TEST(GuardedStepping, AStateIsRefusedByAModelThatHasLearnedSomethingElse) {

@@ -31,24 +31,38 @@ void predict(const SampleLayout& layout, std::span<const float> samples, std::si
   }
 }
 
+/// The relative L2 error of the components from `first` up to `last`.
+template <typename Run>
+double error_in(const SampleLayout& layout, std::span<const float> samples, std::size_t most,
+                std::size_t first, std::size_t last, Run&& run) {
+  double error = 0;
+  double size = 0;
+  predict(layout, samples, samples.size() / layout.width / most + 1, run,
+          [&](const float* sample, const std::array<float, 3>& field) {
+            for (std::size_t i = first; i < last; ++i) {
+              error += std::pow(field[i] - sample[layout.target + i], 2);
+              size += std::pow(sample[layout.target + i], 2);
+            }
+          });
+  return std::sqrt(error / size);
+}
+
 }  // namespace
 
 double output_error(const Network& network, std::span<const float> samples, std::size_t most) {
   const SampleLayout layout(network);
   const PackedNetwork packed(network);
   ForwardPass pass(packed);
-  double error = 0;
-  double size = 0;
-  predict(
-      layout, samples, samples.size() / layout.width / most + 1,
-      [&](auto inputs) { return pass.run(packed, inputs); },
-      [&](const float* sample, const std::array<float, 3>& field) {
-        for (std::size_t i = layout.first_component; i < 3; ++i) {
-          error += std::pow(field[i] - sample[layout.target + i], 2);
-          size += std::pow(sample[layout.target + i], 2);
-        }
-      });
-  return std::sqrt(error / size);
+  return error_in(layout, samples, most, layout.first_component, 3,
+                  [&](auto inputs) { return pass.run(packed, inputs); });
+}
+
+double flux_error(const Encoding& encoding, const Network& network, std::span<const float> samples,
+                  std::size_t most) {
+  const PackedNetwork packed(network);
+  Evaluator evaluator(encoding, packed, ForwardPass::tile);
+  return error_in(SampleLayout(network), samples, most, 0, encoding.potential ? 2 : 3,
+                  [&](auto inputs) { return evaluator.run(inputs); });
 }
 
 TargetRange::TargetRange(const Network& network, std::span<const float> samples, bool standard) {

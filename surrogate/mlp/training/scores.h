@@ -16,6 +16,10 @@ namespace fluxloop::mlp {
 [[nodiscard]] double output_error(const Network& network, std::span<const float> samples,
                                   std::size_t most);
 
+/// Likewise of B.
+[[nodiscard]] double flux_error(const Encoding& encoding, const Network& network,
+                                std::span<const float> samples, std::size_t most);
+
 /// The mean of each trained component on the positive side of the mirrors, and the spread about it.
 struct TargetRange {
   /// The mean and the standard deviation, or else the middle and half of the range.

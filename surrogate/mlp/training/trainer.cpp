@@ -19,7 +19,8 @@ namespace {
 constexpr std::size_t test_capacity = 50'000;
 constexpr int fewest_steps_to_judge = 100;
 constexpr int curve_points = 50;
-constexpr std::size_t curve_samples = 1024;
+constexpr std::size_t curve_samples = 768;
+constexpr std::size_t judged_samples = 256;
 /// The share of the steps that is taken while the cases arrive.
 constexpr double streamed_share = 0.1;
 constexpr double warm_up_share = 0.02;
@@ -142,7 +143,8 @@ class StreamTrainer final : public Trainer {
       throw RunError("the field is the same at every point that is trained on.");
     encoding_->field_scale = range.spread;
     const TargetRange usual(best_, training_.rows(), true);
-    error_of_a_constant_ = usual.spread / std::hypot(usual.spread, norm(usual.centre));
+    if (!encoding_->potential)
+      error_of_a_constant_ = usual.spread / std::hypot(usual.spread, norm(usual.centre));
     for (Reservoir* reservoir : {&training_, &held_out_, &split_off_}) {
       for (std::span<float> rows = reservoir->rows(); !rows.empty();
            rows = rows.subspan(layout_.width)) {
@@ -159,7 +161,7 @@ class StreamTrainer final : public Trainer {
   void step() {
     if (!fitter_) {
       fitter_.emplace(best_, settings_);
-      first_error_ = best_error_ = output_error(best_, training_.rows(), curve_samples);
+      first_error_ = best_error_ = flux_error(*encoding_, best_, training_.rows(), judged_samples);
     }
     const double done = (steps_ + 0.5) / settings_.steps;
     training_.draw(batch_.samples);
@@ -175,9 +177,9 @@ class StreamTrainer final : public Trainer {
 
   void note_errors() {
     const Network& network = fitter_->network();
-    const double error = output_error(network, training_.rows(), curve_samples);
+    const double error = flux_error(*encoding_, network, training_.rows(), judged_samples);
     outcome_.curve.steps.push_back(steps_);
-    outcome_.curve.training.push_back(error);
+    outcome_.curve.training.push_back(output_error(network, training_.rows(), curve_samples));
     outcome_.curve.held_out.push_back(output_error(network, held_out_.rows(), curve_samples));
     if (error < best_error_) {
       best_ = network;
