@@ -14,11 +14,12 @@ std::string argument(const std::string& path) {
 }
 
 /// The error of a stored model's answer to an example, against that example's reference.
-double error_of(const std::string& model, const std::string& example, const std::string& table) {
+double error_of(const std::string& model, const std::string& example, const std::string& table,
+                const std::string& options = "") {
   const test::Workspace folder;
-  const test::Outcome outcome = folder.run(fmt::format("solve {} --set tolerance=10 --model {}",
-                                                       argument("examples/" + example + ".yaml"),
-                                                       argument("tests/data/stored/1/" + model)));
+  const test::Outcome outcome = folder.run(fmt::format(
+      "solve {} {} --set tolerance=10 --model {}", argument("examples/" + example + ".yaml"),
+      options, argument("tests/data/stored/1/" + model)));
   EXPECT_THAT(outcome.output, HasSubstr("answered, and expects"));
   return relative_error(
       test::read_vectors(folder / ("out/" + table)),
@@ -43,6 +44,30 @@ TEST(FormatVersion1, ItsFeedForwardFitStillGivesAProbeThatItWasFittedTo) {
   EXPECT_LT(relative_error(test::read_vectors(folder / "out/signature.csv"),
                            std::span(reference).subspan(45, 3)),
             0.02);
+}
+
+TEST(FormatVersion2, ItsModelsOfTheCrossSectionStillGiveTheSolversField) {
+  const test::Workspace folder;
+  const std::string solve =
+      fmt::format("solve {} --set mesh.order=3 --set sweep=null --set tolerance=10",
+                  argument("examples/rail_section.yaml"));
+  ASSERT_EQ(folder.run(solve + " --out fem").status, 0);
+  for (const auto& [name, allowed] :
+       {std::pair{"reduced", 0.001}, std::pair{"features", 0.01}, std::pair{"potential", 0.05}}) {
+    EXPECT_THAT(folder
+                    .run(fmt::format("{} --model {}", solve,
+                                     argument(fmt::format("tests/data/stored/2/{}.h5", name))))
+                    .output,
+                HasSubstr("answered, and expects"));
+    EXPECT_LT(relative_error(test::read_vectors(folder / "out/probes.csv"),
+                             test::read_vectors(folder / "fem/probes.csv")),
+              allowed)
+        << name;
+  }
+}
+
+TEST(FormatVersion2, ItsReducedHullStillGivesTheReferenceField) {
+  EXPECT_LT(error_of("../2/hull.h5", "hull", "signature.csv", "--set mesh.refinement=0.5"), 0.01);
 }
 
 TEST(FormatVersion1, ItsDatasetStillTrains) {
