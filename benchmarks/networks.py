@@ -64,7 +64,11 @@ def steps(folder: Path) -> Iterator[Result]:
             (3, "3D Laplacian", 3),
         ]:
             arguments = [str(cores), str(axes)]
-            theirs = printed_number([*PEER, "step", *arguments], cores)
+            # Its own threads and its BLAS's can fight, so it gets the best of three ways.
+            ways = {(1, 1), (1, cores), (cores, cores)}
+            theirs = max(
+                printed_number([*PEER, "step", str(own), str(axes)], blas) for own, blas in ways
+            )
             ours = printed_number([DRIVERS / "training_step", *arguments], cores)
             name = f"{loss}, {cores} core{'s' * (cores - 1)}"
             yield Result(f"{name}: PyTorch", theirs / 1e3, "k/s")

@@ -16,7 +16,8 @@ int main(int argc, char** argv) {
   if (status == FLUXLOOP_OK) status = fluxloop_flux_density(model, 3, flux);
 
   if (status == FLUXLOOP_OK) {
-    printf("%.6g A, %.6g T, error below %.1g\n", terminal.current, flux[2], terminal.error_estimate);
+    printf("%.6g A, %.6g T, error below %.1g\n", terminal.current, flux[2],
+           terminal.error_estimate);
   } else {
     fprintf(stderr, "%s\n", fluxloop_error());
   }
