@@ -24,7 +24,8 @@ constexpr std::size_t judged_samples = 256;
 /// The share of the steps that is taken while the cases arrive.
 constexpr double streamed_share = 0.1;
 constexpr double warm_up_share = 0.02;
-constexpr float loss_smoothing = 0.03F;
+/// Where edges are sampled their errors decide the L2 error, so the loss is closer to a square.
+constexpr float smoothing_with_edges = 0.03F;
 
 /// The cases to train on.
 std::vector<bool> choose_cases(const std::vector<bool>& held_out, const Settings& settings) {
@@ -53,7 +54,9 @@ class StreamTrainer final : public Trainer {
         split_off_(layout_.width, test_capacity, Random(settings_.seed, 3)),
         split_(settings_.seed, 6),
         batch_{std::vector<float>(settings_.batch * layout_.width), settings_.loss == "mse",
-               static_cast<float>(1 - settings_.physics.weight), loss_smoothing} {
+               static_cast<float>(1 - settings_.physics.weight)} {
+    if (std::isfinite(study.base().problem->geometry().edge_distance({})))
+      batch_.smoothing = smoothing_with_edges;
     if (settings_.physics.weight > 0) sampler_.emplace(study, settings_, *encoding_, is_trained_);
   }
 
