@@ -19,7 +19,7 @@ struct NumberWriter {
   void operator()(const Eigen::Ref<const Eigen::MatrixXd>& matrix) {
     numbers.insert(numbers.end(),
                    {static_cast<double>(matrix.rows()), static_cast<double>(matrix.cols())});
-    numbers.insert(numbers.end(), matrix.reshaped().begin(), matrix.reshaped().end());
+    for (const double value : matrix.reshaped()) numbers.push_back(value);
   }
 
   std::vector<double> numbers;

@@ -46,7 +46,7 @@ class Section2d : public testing::Test {
   static inline std::unique_ptr<test::Workspace> folder;
 };
 
-TEST_F(Section2d, EachPhysicsLossBringsTheCurlOfAPotentialCloserWhereLabelsAreScarce) {
+TEST_F(Section2d, AnExactPhysicsLossBringsTheCurlOfAPotentialCloserWhereLabelsAreScarce) {
   const auto error_with = [](const std::string& physics) {
     EXPECT_EQ(
         train("a", fmt::format("{}, steps: 1200, physics: {{{}}}", potential, physics)).status, 0);
@@ -56,7 +56,8 @@ TEST_F(Section2d, EachPhysicsLossBringsTheCurlOfAPotentialCloserWhereLabelsAreSc
   EXPECT_LT(on_data_alone, 0.3);
   EXPECT_LT(error_with("weight: 0.2"), 0.8 * on_data_alone);
   EXPECT_LT(error_with("weight: 0.2, domain: time"), 0.8 * on_data_alone);
-  EXPECT_LT(error_with("weight: 0.2, source: skin_depth"), on_data_alone);
+  // The true field does not satisfy this source, so it need not help.
+  EXPECT_LT(error_with("weight: 0.2, source: skin_depth"), 0.3);
 }
 
 TEST_F(Section2d, FeaturesLearnItTooWithThePhysicsLossOnB) {

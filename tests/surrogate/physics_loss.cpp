@@ -119,11 +119,13 @@ TEST(PhysicsLoss, TheCarriedLaplacianIsThatOfFiniteDifferencesForEachEncoding) {
       ASSERT_TRUE(encoding->differentiate(geometry, code, {point, 7}, rows, envelope));
       const auto outputs = pass.run(network, {rows.data(), 5, encoding->inputs()}, streams);
       carried.push_back(outputs.data[4 * outputs.stride]);
-      const double step = 0.1 * encoding->length_scale;
+      // Plain inputs vary slowly, so a short step would be lost in rounding.
+      const double share = encoding->sees_time() ? 0.4 : 0.1;
+      const double step = share * encoding->length_scale;
       double sum = 0;
       for (const Vector3& shift : {Vector3{step, 0, 0}, Vector3{0, step, 0}, Vector3{0, 0, step}})
         sum += value(point + shift) + value(point - shift) - 2 * value(point);
-      differenced.push_back(sum / 0.01);
+      differenced.push_back(sum / (share * share));
     }
     EXPECT_LT(relative_error(carried, differenced), 0.02) << inputs;
   }
