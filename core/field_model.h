@@ -92,6 +92,11 @@ class FieldModel {
   /// The case's device at rest, with its probes and conductivities; null if the model cannot step.
   /// It stays valid for as long as this model lives.
   [[nodiscard]] virtual std::unique_ptr<Stepper> start(const Case& /*job*/) { return nullptr; }
+  /// The same equations with elements of one degree less, if the case asks for that check. How far
+  /// its answer differs bounds the error of the mesh.
+  [[nodiscard]] virtual std::unique_ptr<FieldModel> coarser(const Case& /*job*/) const {
+    return nullptr;
+  }
 };
 
 }  // namespace fluxloop

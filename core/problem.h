@@ -35,9 +35,13 @@ class Problem {
   virtual ~Problem() = default;
 
   [[nodiscard]] virtual const Geometry& geometry() const = 0;
-  /// The output times, increasing. A static problem has one, which is zero.
+  /// The output times, increasing. A static problem has one, which is zero, and a harmonic one has
+  /// the numbers of its frames.
   [[nodiscard]] virtual std::span<const double> times() const = 0;
-  /// The shape of the source in time; null in a static problem.
+  /// In Hz; empty unless the problem is harmonic. Each has two frames: the real and the imaginary
+  /// part of the phasors, for exp(+j omega t).
+  [[nodiscard]] virtual std::span<const double> frequencies() const { return {}; }
+  /// The shape of the source in time; null in a static or a harmonic problem.
   [[nodiscard]] virtual const Waveform* waveform() const = 0;
 
   /// The current, in A, is this times the waveform.
@@ -59,6 +63,8 @@ class Problem {
   }
   /// The shortest distance over which the fields change, such as the skin depth, in m.
   [[nodiscard]] virtual double finest_scale() const = 0;
+  /// What its user should know before trusting a result, such as that the mesh is too coarse.
+  [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }
   /// The size of a solve in a study whose finest scale is the one given.
   [[nodiscard]] virtual Footprint footprint(double finest_scale) const = 0;
   /// Lines along which to draw the fields, which follow the interfaces.

@@ -30,8 +30,11 @@ std::pair<std::size_t, UnitSize> pick_column(const TableReader& table, const Col
   std::vector<std::size_t> found;
   const bool numbered = choice.given.size() < 9 && std::ranges::all_of(choice.given, ::isdigit);
   for (std::size_t i = 0; numbered && i < table.headings().size(); ++i) {
-    if (choice.given.empty() ? table.unit_of(i, choice.si_unit).has_value()
-                             : std::stoul(choice.given) == i + 1) {
+    const auto has_unit = [&] {
+      return choice.si_unit.empty() ? !table.unit_of(i, "s")
+                                    : table.unit_of(i, choice.si_unit).has_value();
+    };
+    if (choice.given.empty() ? has_unit() : std::stoul(choice.given) == i + 1) {
       found.push_back(i);
     }
   }
@@ -84,12 +87,11 @@ std::string measured_unit(const Node* factor) {
   return unit_size(factor->text.substr(slash + 1), "T") ? "T" : "V";
 }
 
-}  // namespace
-
-CurrentSource read_current(Section& section, const std::string& key) {
+/// `si_unit` is "A", or empty for a pure number.
+CurrentSource read_source(Section& section, const std::string& key, const std::string& si_unit) {
   std::filesystem::path file;
   ColumnChoice time{"time", "", "s"};
-  ColumnChoice value{"value", "", "A"};
+  ColumnChoice value{"value", "", si_unit};
   CurrentSource current;
   const Node* given = section.peek(key);
   if (given != nullptr && given->kind == Node::Kind::map) {
@@ -102,8 +104,8 @@ CurrentSource read_current(Section& section, const std::string& key) {
       columns.add(value.key, value.given,
                   {.doc = "The column of values, likewise. By default the only column in a unit "
                           "that the factor turns into A."});
-      value.si_unit = measured_unit(columns.peek("factor"));
-      const std::string unit = value.si_unit == "A" ? "" : "A/" + value.si_unit;
+      if (!si_unit.empty()) value.si_unit = measured_unit(columns.peek("factor"));
+      const std::string unit = value.si_unit == si_unit ? "" : "A/" + value.si_unit;
       // Without a factor these are the same settings as with the path alone.
       columns.set_role(columns.peek("factor") != nullptr ? Role::source : Role::none);
       columns.add("factor", current.factor,
@@ -123,6 +125,16 @@ CurrentSource read_current(Section& section, const std::string& key) {
         return read_waveform({file, section.files().text(file)}, time, value);
       });
   return current;
+}
+
+}  // namespace
+
+CurrentSource read_current(Section& section, const std::string& key) {
+  return read_source(section, key, "A");
+}
+
+CurrentSource read_multiplier(Section& section, const std::string& key) {
+  return read_source(section, key, "");
 }
 
 void require_coverage(const CurrentSource& current, double end, const std::string& where) {

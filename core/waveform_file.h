@@ -17,6 +17,8 @@ struct CurrentSource {
 
 /// Declares `key` as a table's path, or as a map that also picks the columns and the factor.
 [[nodiscard]] CurrentSource read_current(Section& section, const std::string& key);
+/// Likewise for a pure number against time, which multiplies an applied field.
+[[nodiscard]] CurrentSource read_multiplier(Section& section, const std::string& key);
 
 /// Throws InputError, at `where`, if the samples miss more than one interval of the run.
 void require_coverage(const CurrentSource& current, double end, const std::string& where);

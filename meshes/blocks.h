@@ -27,6 +27,8 @@ struct BlockLayout {
   /// A cross-section is solved as one layer of cells along z, which the current crosses from the
   /// terminal at z = 0 to the far face. Its fields do not change along z, so that is exact.
   bool planar = false;
+  /// Of further circuits, each of which carries the same current.
+  std::vector<Box> further_terminals;
 
   /// The copies of the meshed part that the mirrors of one kind make. Those of flux-normal mirrors
   /// carry the current side by side, and those of flux-parallel ones in turn.
