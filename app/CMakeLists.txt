@@ -1,6 +1,6 @@
 add_executable(fluxloop
   check.cpp enriched_model.cpp example.cpp export.cpp extrapolate.cpp extrapolation_input.cpp job.cpp
-  main.cpp output_folder.cpp paraview.cpp results.cpp run.cpp settings.cpp simulate.cpp solve.cpp
+  main.cpp mesh_check.cpp output_folder.cpp paraview.cpp results.cpp run.cpp settings.cpp simulate.cpp solve.cpp
   sweep.cpp train.cpp training.cpp report/assessment.cpp report/loop_report.cpp report/page.cpp
   report/signature_report.cpp report/training_report.cpp)
 set_target_properties(fluxloop PROPERTIES

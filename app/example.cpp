@@ -21,7 +21,12 @@ std::string content_of(const fs::path& path) {
 
 void copy_example(const fs::path& source, const fs::path& out) {
   InputFiles::Contents files = Study(source).files().contents();
-  files[source] = content_of(source);
+  // Those that bear its name belong to it too, such as a measurement or the source of its mesh.
+  for (const auto& entry : fs::directory_iterator(source.parent_path())) {
+    const fs::path& path = entry.path();
+    if (path.stem() == source.stem() || path.stem() == source.stem().string() + "_measured")
+      files[fs::canonical(path)] = content_of(path);
+  }
   OutputFolder folder(out);
   for (const auto& [path, content] : files) {
     const fs::path name = fs::path(path).filename();

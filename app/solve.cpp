@@ -1,6 +1,8 @@
 #include "app/enriched_model.h"
+#include "app/mesh_check.h"
 #include "app/paraview.h"
 #include "core/error.h"
+#include "core/phasors.h"
 #include "plugins/guarded_model.h"
 #include "plugins/modules.h"
 
@@ -12,7 +14,7 @@ namespace fs = std::filesystem;
 Table totals_table(const Problem& problem, std::vector<std::vector<double>> columns) {
   const Totals names = problem.totals();
   Table table{names.name};
-  if (problem.waveform() != nullptr) {
+  if (problem.waveform() != nullptr || !problem.frequencies().empty()) {
     table.columns.push_back({"time_s", {problem.times().begin(), problem.times().end()}});
   }
   for (std::size_t i = 0; i < columns.size(); ++i)
@@ -38,18 +40,18 @@ Table further_table(Table table, const Problem& problem, std::span<const double>
   return table;
 }
 
-void write_tables(const Job& job, const Solution& solution) {
+void write_tables(const Job& job, const Solution& solution, std::span<const Site> sites) {
   const Case& base = job.study().base();
   const Problem& problem = *base.problem;
-  const std::vector<Site> sites = sites_at(base.probes->points, 0, problem.times().size());
-  const Table flux = problem.probe_table(*base.probes, solution.flux_density(sites));
-  write_csv(flux, job.staged(""));
-  if (auto totals = solution.totals(); !totals.empty()) {
-    write_csv(totals_table(problem, std::move(totals)), job.staged(""));
-  }
-  if (job.study().output().probe_fields) {
-    write_csv(further_table(flux, problem, solution.further_fields(sites)), job.staged(""));
-  }
+  const auto write = [&](Table table) {
+    write_csv(as_phasors(std::move(table), problem.frequencies()), job.staged(""));
+  };
+  Table flux = problem.probe_table(*base.probes, solution.flux_density(sites));
+  if (job.study().output().probe_fields)
+    write(further_table(flux, problem, solution.further_fields(sites)));
+  write(std::move(flux));
+  if (auto totals = solution.totals(); !totals.empty())
+    write(totals_table(problem, std::move(totals)));
 }
 
 /// What an earlier solve left and this one does not replace would pass for a result of this one.
@@ -76,11 +78,13 @@ void solve_base_case(Job& job, const fs::path& model_path) {
                                          problem.totals().name + ".csv", "probe_fields.csv",
                                          paraview_index};
   job.open_output(results);
+  for (const std::string& warning : problem.warnings()) warn(job, warning);
 
   const std::unique_ptr<FieldModel> solver = guarded ? nullptr : make_solver(study);
   const Stopwatch watch;
   const auto solution = (guarded ? *guarded : *solver).solve(study.base());
-  write_tables(job, *solution);
+  const std::vector<Site> sites = sites_at(study.base().probes->points, 0, problem.times().size());
+  write_tables(job, *solution, sites);
   const Verdict verdict = guarded ? guarded->verdict() : Verdict{};
   job.summary()["answered_by"] = verdict.answered_by;
   if (verdict.error_estimate) {
@@ -95,6 +99,7 @@ void solve_base_case(Job& job, const fs::path& model_path) {
     tell(fmt::format("{}. The solver answered.", verdict.hand_over));
   }
   job.summary()["seconds"]["answer"] = watch.seconds();
+  if (!verdict.error_estimate) check_mesh(job, study.base(), *solution, sites);
   if (study.output().paraview) {
     write_paraview(job.staged(""), study, *solution,
                    verdict.region ? *verdict.region : study.survey().box);

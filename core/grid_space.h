@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/space.h"
+#include "core/nodal_space.h"
 
 namespace fluxloop {
 
@@ -13,7 +13,7 @@ using GridLines = std::array<std::vector<double>, 3>;
 
 /// Continuous Lagrange elements on a tensor-product grid. Cells, nodes and the nodes within a cell
 /// are each numbered with x running fastest and z slowest.
-class GridSpace {
+class GridSpace final : public NodalSpace {
  public:
   /// `support` holds a cell's nodes along one edge, increasing from 0 to 1.
   GridSpace(GridLines lines, std::vector<double> support);
@@ -23,20 +23,17 @@ class GridSpace {
   [[nodiscard]] std::size_t degree() const { return support_.size() - 1; }
   [[nodiscard]] std::size_t cells(std::size_t axis) const { return lines_[axis].size() - 1; }
   [[nodiscard]] std::size_t nodes(std::size_t axis) const { return cells(axis) * degree() + 1; }
-  [[nodiscard]] std::size_t node_count() const { return nodes(0) * nodes(1) * nodes(2); }
-  [[nodiscard]] std::size_t nodes_per_cell() const {
+  [[nodiscard]] std::size_t node_count() const override { return nodes(0) * nodes(1) * nodes(2); }
+  [[nodiscard]] std::size_t nodes_per_cell() const override {
     return support_.size() * support_.size() * support_.size();
   }
 
   [[nodiscard]] Box cell_box(std::size_t cell) const;
-  [[nodiscard]] std::vector<std::size_t> nodes_of(std::size_t cell) const;
-
-  /// Replaces `found` with the cells that hold the point: several if it lies on a face.
+  [[nodiscard]] std::vector<std::size_t> nodes_of(std::size_t cell) const override;
+  [[nodiscard]] Point centre_of(std::size_t cell) const override { return cell_box(cell).centre(); }
   /// A point outside the grid gets the nearest cell.
-  void find_cells(const Point& point, std::vector<std::size_t>& found) const;
-
-  /// The cell's shape functions at a point, as [value, d/dx, d/dy, d/dz][node].
-  void shape_functions(std::size_t cell, const Point& point, std::span<double> out) const;
+  void find_cells(const Point& point, std::vector<std::size_t>& found) const override;
+  void shape_functions(std::size_t cell, const Point& point, std::span<double> out) const override;
 
  private:
   [[nodiscard]] std::array<std::size_t, 3> position(std::size_t cell) const;

@@ -7,7 +7,6 @@
 #include <numeric>
 
 #include "core/error.h"
-#include "core/relaxation.h"
 
 namespace fluxloop {
 namespace {
@@ -55,21 +54,21 @@ void KrylovProjection::grow_to(std::size_t size) {
   }
 }
 
-Trajectory KrylovProjection::integrate(std::size_t size, const Waveform& input,
-                                       std::span<const double> times, double time_scale) const {
+Trajectory KrylovProjection::integrate(std::size_t size, const Forcing& forcing,
+                                       double time_scale) const {
   using Eigen::MatrixXd;
   using Eigen::VectorXd;
   const auto n = static_cast<Eigen::Index>(size);
-  const Eigen::Index count = std::ssize(times);
   // Eigen's test of convergence assumes entries of order one.
-  const double unit = diagonal_.front();
+  const double unit = std::ranges::max(std::span(diagonal_).first(size));
   Eigen::SelfAdjointEigenSolver<MatrixXd> modes;
   modes.computeFromTridiagonal(Eigen::Map<const VectorXd>(diagonal_.data(), n) / unit,
                                Eigen::Map<const VectorXd>(norms_.data() + 1, n - 1) / unit);
   const VectorXd taus = time_scale * unit * modes.eigenvalues().cwiseMax(1e-15);
   const VectorXd weights = norms_.front() * modes.eigenvectors().row(0);
 
-  Relaxation relaxed = relax(input, {taus.data(), size}, times);
+  Relaxation relaxed = forcing({taus.data(), size});
+  const Eigen::Index count = std::ssize(relaxed.values) / n;
   const MatrixXd z = weights.asDiagonal() * view(relaxed.values).reshaped(n, count);
   const MatrixXd rate = weights.asDiagonal() * view(relaxed.rates).reshaped(n, count);
   const auto flatten = [](const MatrixXd& matrix) {
@@ -79,6 +78,7 @@ Trajectory KrylovProjection::integrate(std::size_t size, const Waveform& input,
           .states = flatten(modes.eigenvectors() * z),
           .rates = flatten(modes.eigenvectors() * rate),
           .energy = flatten(0.5 * z.colwise().squaredNorm()),
+          .eddy_energy = flatten(0.5 * (taus.asDiagonal() * rate).colwise().squaredNorm()),
           .dissipation = flatten(rate.cwiseAbs2().transpose() * taus),
           .linkage = flatten(z.transpose() * weights),
           .linkage_rate = flatten(rate.transpose() * weights)};
@@ -86,10 +86,13 @@ Trajectory KrylovProjection::integrate(std::size_t size, const Waveform& input,
 
 bool KrylovProjection::settled(const Trajectory& coarse, const Trajectory& fine, double time_scale,
                                double tolerance) const {
-  const double allowed_energy = tolerance * tolerance * std::ranges::max(fine.energy);
+  const double peak = std::ranges::max(system_.by_eddies ? fine.eddy_energy : fine.energy);
+  // Without eddy currents only rounding is left.
+  const double allowed_energy =
+      std::max(tolerance * tolerance * peak, 1e-24 * std::ranges::max(fine.energy));
   // Where the currents have all but settled, their rate is held to the slowest mode's scale.
-  const double power = std::max(std::ranges::max(fine.dissipation),
-                                0.01 * std::ranges::max(fine.energy) / (time_scale * diagonal_[0]));
+  const double slowest = time_scale * std::ranges::max(std::span(diagonal_).first(fine.size));
+  const double power = std::max(std::ranges::max(fine.dissipation), 0.01 * peak / slowest);
   const double allowed_power = std::pow(rate_allowance * tolerance, 2) * power;
   for (std::size_t time = 0; time < fine.energy.size(); ++time) {
     double energy = 0;
@@ -139,18 +142,17 @@ std::size_t KrylovProjection::size_for(double angular_frequency, double toleranc
       max_size);
 }
 
-Trajectory KrylovProjection::solve_with(std::size_t size, const Waveform& input,
-                                        std::span<const double> times, double time_scale) {
+Trajectory KrylovProjection::solve_with(std::size_t size, const Forcing& forcing,
+                                        double time_scale) {
   grow_to(size);
-  return integrate(std::min(size, states_.size()), input, times, time_scale);
+  return integrate(std::min(size, states_.size()), forcing, time_scale);
 }
 
-Trajectory KrylovProjection::solve(const Waveform& input, std::span<const double> times,
-                                   double time_scale, double tolerance) {
+Trajectory KrylovProjection::solve(const Forcing& forcing, double time_scale, double tolerance) {
   Trajectory coarse;
   for (std::size_t size = first_size; size <= max_size;
        size += std::max<std::size_t>(3, size / 6)) {
-    Trajectory fine = solve_with(size, input, times, time_scale);
+    Trajectory fine = solve_with(size, forcing, time_scale);
     if (fine.size < size || (coarse.size > 0 && settled(coarse, fine, time_scale, tolerance))) {
       return fine;
     }

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "core/waveform.h"
+#include "core/relaxation.h"
 
 namespace fluxloop {
 
@@ -20,7 +20,12 @@ struct DiffusionSystem {
 
   std::vector<double> load;  ///< g
   std::function<Response(std::span<const double> load)> respond;
+  /// Judges the error against the eddy currents' own field, which may be weak beside the source's.
+  bool by_eddies = false;
 };
+
+/// What the input u makes of tau z' + z = u in each frame, for some time constants.
+using Forcing = std::function<Relaxation(std::span<const double> time_constants)>;
 
 /// A solution in the first `size` vectors of a basis.
 struct Trajectory {
@@ -28,6 +33,7 @@ struct Trajectory {
   std::vector<double> states;        ///< The coordinates of a, as [time][vector].
   std::vector<double> rates;         ///< The coordinates of a'.
   std::vector<double> energy;        ///< a K a / 2 at each time.
+  std::vector<double> eddy_energy;   ///< Likewise of a less its direct part.
   std::vector<double> dissipation;   ///< a' S a'
   std::vector<double> linkage;       ///< g a
   std::vector<double> linkage_rate;  ///< g a'
@@ -39,15 +45,13 @@ class KrylovProjection {
  public:
   explicit KrylovProjection(DiffusionSystem system);
 
-  /// The solution from rest, with S multiplied by `time_scale`. The basis is enlarged until that
+  /// The solution, with S multiplied by `time_scale`. The basis is enlarged until that
   /// changes the state, in the energy norm, by less than `tolerance` times its peak. The result
   /// does not depend on earlier calls. Throws RunError if it does not settle.
-  [[nodiscard]] Trajectory solve(const Waveform& input, std::span<const double> times,
-                                 double time_scale, double tolerance);
+  [[nodiscard]] Trajectory solve(const Forcing& forcing, double time_scale, double tolerance);
 
   /// The same in `size` vectors, or in as many as the system has.
-  [[nodiscard]] Trajectory solve_with(std::size_t size, const Waveform& input,
-                                      std::span<const double> times, double time_scale);
+  [[nodiscard]] Trajectory solve_with(std::size_t size, const Forcing& forcing, double time_scale);
   /// Enlarges the basis until the response at this angular frequency leaves a residual below
   /// `tolerance` times the load, and returns the size that does it.
   [[nodiscard]] std::size_t size_for(double angular_frequency, double tolerance);
@@ -63,8 +67,8 @@ class KrylovProjection {
 
  private:
   void grow_to(std::size_t size);
-  [[nodiscard]] Trajectory integrate(std::size_t size, const Waveform& input,
-                                     std::span<const double> times, double time_scale) const;
+  [[nodiscard]] Trajectory integrate(std::size_t size, const Forcing& forcing,
+                                     double time_scale) const;
   [[nodiscard]] bool settled(const Trajectory& coarse, const Trajectory& fine, double time_scale,
                              double tolerance) const;
 

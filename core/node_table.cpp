@@ -11,15 +11,17 @@ constexpr std::size_t page_rows = edge * edge * edge;
 
 }  // namespace
 
-NodeTable::NodeTable(const GridSpace& space, std::size_t width)
-    : nodes_{space.nodes(0), space.nodes(1), space.nodes(2)}, width_(width) {
+NodeTable::NodeTable(const std::array<std::size_t, 3>& nodes, std::size_t width)
+    : nodes_(nodes), width_(width) {
+  // A plain list is folded, so that each page holds a run of it.
+  if (nodes[1] == 1) nodes_ = {edge, edge, (nodes[0] + edge * edge - 1) / (edge * edge)};
   for (std::size_t axis = 0; axis < 3; ++axis)
     pages_along_[axis] = (nodes_[axis] + edge - 1) / edge;
   pages_.resize(pages_along_[0] * pages_along_[1] * pages_along_[2]);
 }
 
-NodeTable::NodeTable(const GridSpace& space, std::size_t width, hdf5::Object array)
-    : NodeTable(space, width) {
+NodeTable::NodeTable(const std::array<std::size_t, 3>& nodes, std::size_t width, hdf5::Object array)
+    : NodeTable(nodes, width) {
   if (array.shape() != hdf5::Shape{pages_.size(), page_rows, width_}) array.fail();
   stored_ = std::move(array);
   read_ = std::vector<std::once_flag>(pages_.size());

@@ -1,25 +1,25 @@
 #pragma once
 
+#include <array>
 #include <mutex>
 #include <optional>
 #include <span>
 #include <vector>
 
-#include "core/grid_space.h"
 #include "core/hdf5.h"
 
 namespace fluxloop {
 
-/// A row of single-precision numbers for each node of a grid. Rows are kept in pages of nodes that
+/// A row of single-precision numbers for each node of a space. Rows are kept in pages of nodes that
 /// lie close together, and a stored table reads a page when it is first needed, so that a few
 /// probes cost little however large the table is. Pages of zeros take no room. Reading is
 /// thread-safe.
 class NodeTable {
  public:
-  /// Of zeros.
-  NodeTable(const GridSpace& space, std::size_t width);
+  /// Of zeros. `nodes` are those along each axis of a grid, or {count, 1, 1}.
+  NodeTable(const std::array<std::size_t, 3>& nodes, std::size_t width);
   /// Of an array that `save` wrote. Damage to it is an InputError when it is met.
-  NodeTable(const GridSpace& space, std::size_t width, hdf5::Object array);
+  NodeTable(const std::array<std::size_t, 3>& nodes, std::size_t width, hdf5::Object array);
   void save(const hdf5::Object& group, const std::string& path) const;
 
   [[nodiscard]] std::size_t width() const { return width_; }

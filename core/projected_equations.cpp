@@ -12,6 +12,7 @@ ProjectedEquations ProjectedEquations::restricted(const MatrixXd& field_columns,
   columns.topLeftCorner(fields(), field_columns.cols()) = field_columns;
   columns.bottomRightCorner(potentials(), potential_columns.cols()) = potential_columns;
   ProjectedEquations result{{}, potential_columns.transpose() * terminal};
+  if (linkage.size() > 0) result.linkage = field_columns.transpose() * linkage;
   for (const MatrixXd& product : products)
     result.products.emplace_back(columns.transpose() * product * columns);
   return result;
@@ -28,6 +29,7 @@ EliminatedEquations::EliminatedEquations(const ProjectedEquations& equations,
   const VectorXd rest = VectorXd::Zero(fields_);
   const VectorXd direct = potential(rest, 1);
   load_ = -reaction(rest, direct);
+  if (equations.linkage.size() > 0) load_ += equations.linkage;
   resistance_ = terminal_.dot(direct);
 }
 

@@ -9,7 +9,7 @@ namespace fluxloop {
 
 /// Diffusion driven by a current I, projected on modes of a field a that are orthonormal in energy
 /// and on modes of a potential p:
-///   M a' + G p + a = 0,    G^T a' + L p = e I,    V = e . p
+///   M a' + G p + a = h I,    G^T a' + L p = e I,    V = e . p + h . a'
 /// The matrix [M G; G^T L] is the sum of each conductor's products times its conductivity. It is
 /// semidefinite, so the projection is stable and passive whatever the modes.
 struct ProjectedEquations {
@@ -21,6 +21,7 @@ struct ProjectedEquations {
 
   std::vector<Eigen::MatrixXd> products;  ///< For each region but the air.
   Eigen::VectorXd terminal;               ///< e
+  Eigen::VectorXd linkage;                ///< h, of coils; empty if it is zero.
 };
 
 /// Those equations for some conductivities, with p eliminated: S a' + a = g I and V = R I + g . a'

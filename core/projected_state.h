@@ -34,7 +34,8 @@ class ProjectedState {
   [[nodiscard]] const Eigen::VectorXd& direct_flux() const { return direct_flux_; }
   [[nodiscard]] std::vector<double> powers() const;
   [[nodiscard]] double time_constant() const {
-    return weights_.squaredNorm() / eliminated_->resistance();
+    const double resistance = eliminated_->resistance();
+    return resistance > 0 ? weights_.squaredNorm() / resistance : time_constants_.maxCoeff();
   }
 
   [[nodiscard]] Eigen::VectorXd coordinates() const {

@@ -48,6 +48,7 @@ std::vector<double> SteppingData::pack() const {
   NumberWriter write;
   visit_data(*this, write);
   for (const auto& product : equations.products) write(product);
+  if (equations.linkage.size() > 0) write(equations.linkage);
   return write.numbers;
 }
 
@@ -56,13 +57,16 @@ SteppingData SteppingData::unpack(std::span<const double> numbers) {
   SteppingData data;
   visit_data(data, read);
   const Eigen::Index size = data.inner_fields.rows() + data.inner_potentials.rows();
-  while (!read.numbers.empty()) {
+  while (data.equations.products.size() + 1 < data.conductivities.size()) {
     read(data.equations.products.emplace_back());
     read.require(data.equations.products.back().rows() == size &&
                  data.equations.products.back().cols() == size);
   }
-  read.require(data.conductivities.size() > 1 &&
-               data.equations.products.size() + 1 == data.conductivities.size() &&
+  if (!read.numbers.empty()) {
+    read(data.equations.linkage);
+    read.require(data.equations.linkage.size() == data.inner_fields.rows());
+  }
+  read.require(read.numbers.empty() && data.conductivities.size() > 1 &&
                data.equations.potentials() == data.inner_potentials.rows() &&
                data.probes.cols() == data.inner_fields.rows() && data.inner_fields.size() > 0 &&
                data.inner_potentials.size() > 0 &&

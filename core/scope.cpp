@@ -128,7 +128,10 @@ std::optional<std::string> Scope::objection_to_settings(
 std::optional<std::string> Scope::objection_to_device(const Case& job) const {
   const std::vector<Setting> similar = job.problem->similarity_parameters(job.settings);
   return objection_to_settings(
-      job, [](const std::string& key) { return !key.starts_with("excitation."); },
+      job,
+      [](const std::string& key) {
+        return !key.starts_with("excitation.") && !key.starts_with("frequencies.");
+      },
       [&](const Setting& setting) {
         return setting.role == Role::geometry &&
                std::ranges::count(similar, setting.key, &Setting::key) > 0;

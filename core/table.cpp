@@ -22,7 +22,7 @@ std::string text_cell(std::string text) {
 
 void write_csv(const Table& table, const std::filesystem::path& folder) {
   std::string out;
-  for (const Column& column : table.columns) out += column.name + ',';
+  for (const Column& column : table.columns) out += text_cell(column.name) + ',';
   out.back() = '\n';
   const Column& first = table.columns.front();
   for (std::size_t row = 0; row < std::max(first.numbers.size(), first.texts.size()); ++row) {

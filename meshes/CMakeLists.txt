@@ -1,7 +1,10 @@
 fluxloop_declarations(meshes
   SOURCES
-    blocks.cpp graded_grid.cpp hull.cpp mesh.cpp msh_file.cpp rail.cpp steel.cpp topology.cpp
-  PUBLIC fluxloop_core)
+    blocks.cpp circuits.cpp device_geometry.cpp device_mesh.cpp graded_grid.cpp hull.cpp lagrange.cpp
+    mesh.cpp mesh_settings.cpp mesh_space.cpp msh_file.cpp rail.cpp steel.cpp topology.cpp
+    volume_mesh.cpp
+  PUBLIC fluxloop_core
+  PRIVATE Boost::headers)
 
 if(FLUXLOOP_FEM)
   fluxloop_library(air_mesher SOURCES air_mesher.cpp PUBLIC fluxloop_meshes PRIVATE ${GMSH_LIBRARY})

@@ -87,4 +87,19 @@ GridLines graded_grid(const BlockGeometry& geometry, double skin_depth, double r
   return lines;
 }
 
+GridLines lines_around(const Geometry& geometry) {
+  const Box near = geometry.surroundings();
+  const double step = std::cbrt(near.size(0) * near.size(1) * near.size(2) / 1e5);
+  GridLines lines;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const double middle = near.centre()[axis];
+    for (double offset = step / 2; offset < geometry.domain().size(axis);
+         offset += step + 0.15 * std::max(0.0, offset - near.size(axis) / 2)) {
+      lines[axis].insert(lines[axis].end(), {middle - offset, middle + offset});
+    }
+    std::ranges::sort(lines[axis]);
+  }
+  return lines;
+}
+
 }  // namespace fluxloop

@@ -14,4 +14,7 @@ namespace fluxloop {
 [[nodiscard]] GridLines graded_grid(const BlockGeometry& geometry, double skin_depth,
                                     double refinement);
 
+/// Lines along which to draw any geometry: even in its surroundings, and ever wider beyond.
+[[nodiscard]] GridLines lines_around(const Geometry& geometry);
+
 }  // namespace fluxloop

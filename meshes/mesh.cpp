@@ -72,7 +72,7 @@ CornerKey corner_key(std::span<const std::size_t> cell, std::span<const int> cor
   return key;
 }
 
-std::size_t MeshBuilder::Hash::operator()(const CornerKey& key) const {
+std::size_t CornerHash::operator()(const CornerKey& key) const {
   return std::hash<std::string_view>()({reinterpret_cast<const char*>(key.data()), sizeof key});
 }
 

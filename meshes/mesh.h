@@ -20,6 +20,11 @@ struct ShapeInfo {
   std::vector<std::vector<int>> faces;    ///< The corners of each face; of a surface cell, its own.
   /// Simplices of nodes that fill the cell, all of one orientation.
   std::vector<std::vector<int>> simplices;
+
+  [[nodiscard]] bool lies_on(std::size_t face, std::size_t node) const {
+    return std::ranges::all_of(
+        parents[node], [&](int corner) { return std::ranges::count(faces[face], corner) > 0; });
+  }
 };
 
 [[nodiscard]] const ShapeInfo& info(Shape shape);
@@ -55,6 +60,10 @@ struct Mesh {
 using CornerKey = std::array<std::size_t, 4>;
 [[nodiscard]] CornerKey corner_key(std::span<const std::size_t> cell, std::span<const int> corners);
 
+struct CornerHash {
+  std::size_t operator()(const CornerKey& key) const;
+};
+
 /// Adds cells to a mesh, with the nodes that they lack for second order. Cells that share an edge
 /// or a face share its node.
 class MeshBuilder {
@@ -65,12 +74,8 @@ class MeshBuilder {
   void add(const std::string& name, Shape shape, std::span<const std::size_t> nodes);
 
  private:
-  struct Hash {
-    std::size_t operator()(const CornerKey& key) const;
-  };
-
   Mesh* mesh_;
-  std::unordered_map<CornerKey, std::size_t, Hash> middles_;
+  std::unordered_map<CornerKey, std::size_t, CornerHash> middles_;
 };
 
 }  // namespace fluxloop

@@ -87,10 +87,7 @@ BlockLayout read_section(Section& mesh) {
           .planar = true};
 }
 
-BlockLayout read_rail(Section& mesh) {
-  Rail rail;
-  read_across(mesh, rail);
-  read_along(mesh, rail);
+BlockLayout lay_out(const Rail& rail) {
   const double inner = rail.rail_spacing / 2;
   const double outer = inner + rail.rail_width;
   const double top = rail.rail_height / 2;
@@ -106,6 +103,39 @@ BlockLayout read_rail(Section& mesh) {
       .circuit = {{0, 0, 0}, {rear + rail.armature_length, outer, top}}};
 }
 
+Rail read_dimensions(Section& mesh) {
+  Rail rail;
+  read_across(mesh, rail);
+  read_along(mesh, rail);
+  return rail;
+}
+
+BlockLayout read_rail(Section& mesh) {
+  return lay_out(read_dimensions(mesh));
+}
+
+/// With an outer pair of rails, which a bar joins beyond the ends of the inner pair.
+BlockLayout read_enhanced(Section& mesh) {
+  const Rail rail = read_dimensions(mesh);
+  double gap = 0.002;
+  add_length(mesh, "outer_gap", gap,
+             "In enhanced_rail, from the rails to the outer pair and its bar.");
+  const double inner = rail.rail_spacing / 2 + rail.rail_width + gap;
+  const Point corner{rail.rail_length + gap + rail.rail_width, inner + rail.rail_width,
+                     rail.rail_height / 2};
+  require_less(mesh, corner[0], rail.air_length, "the outer rails reach the end of the air box",
+               "Raise mesh.air_length");
+  require_less(mesh, 2 * corner[1], rail.air_width,
+               "the outer rails reach the sides of the air box", "Raise mesh.air_width");
+  BlockLayout layout = lay_out(rail);
+  layout.blocks.push_back({{{0, inner, 0}, corner}, 1});
+  layout.blocks.push_back({{{rail.rail_length + gap, 0, 0}, {corner[0], inner, corner[2]}}, 1});
+  layout.further_terminals = {{{0, inner, 0}, {0, corner[1], corner[2]}}};
+  layout.circuit.high = corner;
+  return layout;
+}
+
+const Registration enhanced("enhanced_rail", BuiltinBlocks{read_enhanced});
 const Registration registration("rail", BuiltinBlocks{read_rail});
 const Registration section("rail_section", BuiltinBlocks{read_section});
 

@@ -63,23 +63,23 @@ std::span<const Topology::Face> Topology::under(const Part& surface, std::size_t
   return with_key(corner_key(surface.cell(cell), info(surface.shape).faces[0]));
 }
 
+void Topology::each_face(const std::function<void(std::span<const Face>)>& visit) const {
+  for (std::size_t i = 0, count = 0; i < faces_.size(); i += count) {
+    count = i + 1 < faces_.size() && faces_[i + 1].key == faces_[i].key ? 2 : 1;
+    visit(std::span(faces_).subspan(i, count));
+  }
+}
+
 std::vector<bool> Topology::boundary_nodes() const {
   std::vector<bool> on_boundary(mesh_->nodes.size());
-  for (std::size_t i = 0; i < faces_.size(); ++i) {
-    const Face& face = faces_[i];
-    if ((i > 0 && faces_[i - 1].key == face.key) ||
-        (i + 1 < faces_.size() && faces_[i + 1].key == face.key))
-      continue;
-    const Part& part = mesh_->parts[face.part];
-    const ShapeInfo& shape = info(part.shape);
-    const auto on_face = [&](int corner) {
-      return std::ranges::count(shape.faces[face.side], corner) > 0;
-    };
-    for (std::size_t node = 0; node < shape.parents.size(); ++node) {
-      if (std::ranges::all_of(shape.parents[node], on_face))
-        on_boundary[part.cell(face.cell)[node]] = true;
+  each_face([&](std::span<const Face> faces) {
+    if (faces.size() > 1) return;
+    const Part& part = mesh_->parts[faces[0].part];
+    const auto cell = part.cell(faces[0].cell);
+    for (std::size_t node = 0; node < cell.size(); ++node) {
+      if (info(part.shape).lies_on(faces[0].side, node)) on_boundary[cell[node]] = true;
     }
-  }
+  });
   return on_boundary;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -23,6 +24,8 @@ class Topology {
   /// The faces of volumes on which a surface's cell lies: two within the mesh, one on its boundary,
   /// and none if the volumes were not meshed to fit it.
   [[nodiscard]] std::span<const Face> under(const Part& surface, std::size_t cell) const;
+  /// Visits each face once, as the one or two cells have it that meet there.
+  void each_face(const std::function<void(std::span<const Face>)>& visit) const;
   /// For each node, whether it lies on a face that only one cell has.
   [[nodiscard]] std::vector<bool> boundary_nodes() const;
 

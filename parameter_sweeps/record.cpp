@@ -64,6 +64,15 @@ void conform(std::vector<double>& row, const RecordArray& array, std::size_t fra
   for (double& value : row) value = static_cast<float>(value);
 }
 
+Column frame_labels(const Problem& problem) {
+  if (problem.frequencies().empty())
+    return {"time_s", {problem.times().begin(), problem.times().end()}};
+  Column column{"frequency_Hz"};
+  for (const double frequency : problem.frequencies())
+    column.numbers.insert(column.numbers.end(), 2, frequency);
+  return column;
+}
+
 std::size_t strongest_frame(const Problem& problem) {
   const auto times = problem.times();
   const Waveform* waveform = problem.waveform();
@@ -86,7 +95,7 @@ Recorder::Recorder(const Study& study)
   const Survey& survey = study.survey();
   const std::size_t frames = survey.frames;
   const std::size_t probes = study.base().probes->points.size();
-  arrays_ = {{"time_s", {frames}, "frame"},
+  arrays_ = {{frame_labels(*study.base().problem).name, {frames}, "frame"},
              {"probes/position_m", {probes, 3}, "probe,component"},
              {"probes/region", {probes}, "probe", Type::int32}};
   declare_fields("probes", {probes, frames}, "probe,frame", Type::float64);
@@ -188,7 +197,8 @@ std::vector<Site> Recorder::draw_sites(std::size_t index, const Problem& problem
 Record Recorder::record(std::size_t index, const Case& job, const Solution& solution) const {
   const Problem& problem = *job.problem;
   const std::size_t frames = problem.times().size();
-  Record record{{"time_s", {problem.times().begin(), problem.times().end()}}};
+  const Column labels = frame_labels(problem);
+  Record record{{labels.name, labels.numbers}};
   const auto add_group = [&](const std::string& group, const std::vector<Site>& sites) {
     add_places(record, group, problem.geometry(), sites, group != "grid");
     add_fields(record, group, solution, sites);

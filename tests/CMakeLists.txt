@@ -32,12 +32,13 @@ endfunction()
 
 fluxloop_test(core SOURCES
   core/numerics.cpp core/study.cpp core/table_reader.cpp core/units.cpp core/waveform.cpp)
-fluxloop_test(meshes SOURCES meshes/blocks.cpp meshes/msh_file.cpp)
+fluxloop_test(meshes SOURCES meshes/blocks.cpp meshes/mesh_space.cpp meshes/msh_file.cpp)
 fluxloop_test(parameter_sweeps SOURCES parameter_sweeps/sweep.cpp LIBRARIES fluxloop_parameter_sweeps)
 fluxloop_test(bad_input SOURCES app/bad_input.cpp)
 
 if(FLUXLOOP_FEM)
   fluxloop_test(eddy_current SOURCES fem/cross_section.cpp fem/eddy_current.cpp LIBRARIES fluxloop_plugins)
+  fluxloop_test(meshed_devices SOURCES fem/meshed_devices.cpp LIBRARIES fluxloop_plugins)
   fluxloop_test(magnetostatic SOURCES fem/magnetostatic.cpp LIBRARIES fluxloop_plugins)
 endif()
 if(FLUXLOOP_TRAINING)

@@ -1,5 +1,6 @@
 fluxloop_declarations(eddy_current_settings
-  SOURCES problem.cpp settings.cpp
+  SOURCES
+    block_problem.cpp excitation.cpp meshed_problem.cpp meshed_settings.cpp problem.cpp settings.cpp
   PUBLIC fluxloop_meshes)
 
 fluxloop_module(eddy_current_reduced
@@ -8,6 +9,10 @@ fluxloop_module(eddy_current_reduced
 
 if(FLUXLOOP_FEM)
   fluxloop_module(eddy_current
-    SOURCES conductors.cpp device.cpp solver.cpp stepper.cpp teacher.cpp
+    SOURCES
+      block_device.cpp conductors.cpp device.cpp free_space.cpp meshed_device.cpp solver.cpp
+      stepper.cpp teacher.cpp
     PRIVATE fluxloop_fem fluxloop_eddy_current_reduced)
+  set_source_files_properties(free_space.cpp
+    PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-fno-math-errno")
 endif()

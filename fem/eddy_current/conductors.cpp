@@ -6,25 +6,26 @@
 
 namespace fluxloop::eddy_current {
 
-Conductors::Conductors(const Discretisation& grid, const BlockGeometry& geometry) {
-  std::vector<std::size_t> cells;
-  for (int region = 1; region < std::ssize(geometry.layout().regions); ++region) {
-    for (std::size_t cell = 0; cell < grid.cell_count(); ++cell) {
-      if (geometry.region_at(grid.space().cell_box(cell).centre()) == region) cells.push_back(cell);
-    }
-    cell_regions_.resize(cells.size(), region);
-    sample_offsets_.push_back(cells.size());
+namespace {
+
+/// Of setting a density's magnitude and removing its divergence, after which both hold.
+constexpr int stranding_rounds = 10;
+
+}  // namespace
+
+Conductors::Conductors(Layout layout)
+    : quadrature_(std::move(layout.quadrature)), nodes_(std::move(layout.further_nodes)) {
+  for (const std::size_t end : layout.region_ends) {
+    cell_regions_.resize(end, static_cast<int>(sample_offsets_.size()));
+    sample_offsets_.push_back(3 * quadrature_.points * end);
   }
-  quadrature_ = grid.quadrature(cells);
-  for (std::size_t& offset : sample_offsets_) offset *= 3 * quadrature_.points;
-  nodes_ = quadrature_.node_numbers;
+  nodes_.insert(nodes_.end(), quadrature_.node_numbers.begin(), quadrature_.node_numbers.end());
   std::ranges::sort(nodes_);
   nodes_.erase(std::unique(nodes_.begin(), nodes_.end()), nodes_.end());
   for (std::size_t& node : quadrature_.node_numbers) {
     node = static_cast<std::size_t>(std::ranges::lower_bound(nodes_, node) - nodes_.begin());
   }
-  number_potentials(grid, geometry.layout());
-  terminal_node_ = static_cast<std::size_t>(std::ranges::find(unknowns_, 0) - unknowns_.begin());
+  number_potentials(layout);
 
   std::vector<int> cell_unknowns;
   for (const std::size_t node : quadrature_.node_numbers) cell_unknowns.push_back(unknowns_[node]);
@@ -36,26 +37,31 @@ Conductors::Conductors(const Discretisation& grid, const BlockGeometry& geometry
   reference_.resize(at_points_.size());
 }
 
-void Conductors::number_potentials(const Discretisation& grid, const BlockLayout& layout) {
+void Conductors::number_potentials(const Layout& layout) {
   constexpr int unset = -2;
-  std::vector<int> on_grid(grid.space().node_count(), unset);
-  for (const std::size_t node : grid.boundary_nodes(layout.terminal)) on_grid[node] = 0;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    if (layout.mirrors[axis] != Mirror::flux_parallel) continue;
-    Box mirror = layout.air;
-    mirror.high[axis] = 0;
-    for (const std::size_t node : grid.boundary_nodes(mirror)) on_grid[node] = -1;
+  unknowns_.assign(nodes_.size(), -1);
+  for (const std::size_t node : quadrature_.node_numbers) unknowns_[node] = unset;
+  // Returns one of the nodes, of which some may lie in the air.
+  const auto tie = [&](std::span<const std::size_t> some, int unknown) {
+    std::size_t last = 0;
+    for (const std::size_t node : some) {
+      const auto found = std::ranges::lower_bound(nodes_, node);
+      if (found == nodes_.end() || *found != node) continue;
+      last = found - nodes_.begin();
+      if (unknowns_[last] == unset) unknowns_[last] = unknown;
+    }
+    return last;
+  };
+  tie(layout.ground, -1);
+  int count = 0;
+  for (const auto& terminal : layout.terminals) {
+    terminal_nodes_.push_back(tie(terminal, count));
+    if (std::ranges::count(unknowns_, count) > 0) ++count;
   }
-  if (layout.planar) {
-    Box far_face = layout.air;
-    far_face.low[2] = far_face.high[2];
-    for (const std::size_t node : grid.boundary_nodes(far_face)) on_grid[node] = -1;
+  for (int& unknown : unknowns_) {
+    if (unknown == unset) unknown = count++;
   }
-  unknown_count_ = 1;
-  for (const std::size_t node : nodes_) {
-    unknowns_.push_back(on_grid[node] == unset ? static_cast<int>(unknown_count_++)
-                                               : on_grid[node]);
-  }
+  unknown_count_ = count;
 }
 
 void Conductors::set_conductivities(std::span<const double> conductivities) {
@@ -167,18 +173,49 @@ std::vector<double> Conductors::gradient_samples(std::span<const double> potenti
   return weighted_samples();
 }
 
-Conductors::Currents Conductors::currents(std::span<const double> rate, double current) {
-  interpolate(rate);
+std::vector<double> Conductors::balance(std::span<const double> entering) {
   std::vector<double> load = divergence_load();
-  load[0] += current;
+  for (std::size_t i = 0; i < entering.size(); ++i) {
+    if (const int unknown = unknowns_[terminal_nodes_[i]]; unknown >= 0)
+      load[unknown] += entering[i];
+  }
   const std::vector<double> solution = conductance_->solve(load);
-  Currents result;
-  result.potential.reserve(nodes_.size());
-  for (const int unknown : unknowns_)
-    result.potential.push_back(unknown < 0 ? 0 : solution[unknown]);
-  add_gradient(result.potential);
-  result.load = current_load();
-  return result;
+  std::vector<double> potential;
+  potential.reserve(nodes_.size());
+  for (const int unknown : unknowns_) potential.push_back(unknown < 0 ? 0 : solution[unknown]);
+  add_gradient(potential);
+  return potential;
+}
+
+Conductors::Currents Conductors::currents(std::span<const double> rate,
+                                          std::span<const double> entering) {
+  interpolate(rate);
+  return {balance(entering), current_load()};
+}
+
+double Conductors::power(std::span<const double> potential,
+                         std::span<const double> entering) const {
+  double sum = 0;
+  for (std::size_t i = 0; i < entering.size(); ++i)
+    sum += entering[i] * potential[terminal_nodes_[i]];
+  return sum;
+}
+
+std::vector<double> Conductors::stranded_load(std::span<const double> rate) {
+  set_conductivities(std::array{0.0, 1.0});
+  interpolate(rate);
+  balance({});
+  const std::size_t count = quadrature_.weights.size();
+  for (int round = 0; round < stranding_rounds; ++round) {
+    for (std::size_t point = 0; point < count; ++point) {
+      const double size =
+          norm({at_points_[point], at_points_[count + point], at_points_[2 * count + point]});
+      for (std::size_t axis = 0; size > 0 && axis < 3; ++axis)
+        at_points_[axis * count + point] /= size;
+    }
+    balance({});
+  }
+  return current_load();
 }
 
 }  // namespace fluxloop::eddy_current

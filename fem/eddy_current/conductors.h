@@ -4,9 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "fem/discretisation.h"
+#include "fem/cell_quadrature.h"
 #include "fem/sparse_cholesky.h"
-#include "meshes/blocks.h"
 
 namespace fluxloop::eddy_current {
 
@@ -20,20 +19,31 @@ class Conductors {
     std::vector<double> load;       ///< The integrals of J times each shape function.
   };
 
-  Conductors(const Discretisation& grid, const BlockGeometry& geometry);
+  /// In the space's numbers for the nodes.
+  struct Layout {
+    CellQuadrature quadrature;             ///< Of the conductors, one after the other.
+    std::vector<std::size_t> region_ends;  ///< Where the cells of each end.
+    std::vector<std::vector<std::size_t>> terminals;
+    std::vector<std::size_t> ground;  ///< Where phi is zero, on a terminal too.
+    std::vector<std::size_t>
+        further_nodes;  ///< They may bear a load, and count as the conductors'.
+  };
 
-  /// The grid's number for each of the conductors' nodes.
+  explicit Conductors(Layout layout);
+
+  /// The space's number for each of the conductors' nodes, increasing.
   [[nodiscard]] std::span<const std::size_t> nodes() const { return nodes_; }
 
   /// `conductivities` are by region.
   void set_conductivities(std::span<const double> conductivities);
 
-  /// The currents when A changes at `rate` and `current` enters through the terminal.
-  [[nodiscard]] Currents currents(std::span<const double> rate, double current);
-
-  [[nodiscard]] double on_terminal(std::span<const double> potential) const {
-    return potential[terminal_node_];
-  }
+  /// The currents when A changes at `rate` and those given, if any, enter through the terminals.
+  [[nodiscard]] Currents currents(std::span<const double> rate, std::span<const double> entering);
+  /// The sum of each current times its terminal's potential.
+  [[nodiscard]] double power(std::span<const double> potential,
+                             std::span<const double> entering) const;
+  /// The load of a current density of magnitude 1 that flows as the eddy currents under `rate` do.
+  [[nodiscard]] std::vector<double> stranded_load(std::span<const double> rate);
 
   /// A vector field at the Gauss points times the roots of their weights, so that the inner product
   /// of two is the integral of theirs.
@@ -45,7 +55,9 @@ class Conductors {
 
  private:
   [[nodiscard]] std::vector<double> weighted_samples() const;
-  void number_potentials(const Discretisation& grid, const BlockLayout& layout);
+  void number_potentials(const Layout& layout);
+  /// Adds the gradient that balances the field at the points, and returns its potential.
+  std::vector<double> balance(std::span<const double> entering);
   /// The vector field's values at the quadrature points, as [component][cell][point].
   void interpolate(std::span<const double> field);
   [[nodiscard]] std::vector<double> divergence_load();
@@ -54,11 +66,11 @@ class Conductors {
 
   std::vector<int> cell_regions_;
   std::vector<std::size_t> sample_offsets_{0};
-  std::size_t terminal_node_ = 0;
+  std::vector<std::size_t> terminal_nodes_;  ///< One of each.
   std::vector<double> conductivities_;
   CellQuadrature quadrature_;  ///< Its node numbers count the conductors' nodes.
   std::vector<std::size_t> nodes_;
-  /// The unknown of phi at each node: -1 on the ground, and 0 all over the terminal.
+  /// The unknown of phi at each node: -1 on the ground, and one for all of a terminal.
   std::vector<int> unknowns_;
   std::size_t unknown_count_ = 0;
   std::unique_ptr<SparseCholesky> conductance_;

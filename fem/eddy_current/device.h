@@ -1,37 +1,56 @@
 #pragma once
 
-#include "core/krylov.h"
 #include "fem/eddy_current/conductors.h"
 #include "fem/eddy_current/problem.h"
-#include "fem/laplace_inverse.h"
 
 namespace fluxloop::eddy_current {
 
-/// All of the solver that depends on the geometry alone.
-struct Device {
-  Device(const EddyCurrentProblem& problem, double finest_scale);
+class BlockProblem;
+class MeshedProblem;
 
-  /// A at every node of the grid, as [component][node], from a load on the conductors' nodes.
-  void solve(std::span<const double> load, std::span<double> field) const;
+/// What drives the meshed part, at such a size that its voltage, energy and power are those of the
+/// whole device. Either member is empty if it is zero.
+struct Source {
+  std::vector<double> currents;  ///< Into each terminal.
+  std::vector<double> load;      ///< On the conductors' nodes.
+};
+
+/// All of the solver that depends on the geometry alone.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  [[nodiscard]] virtual const NodalSpace& space() const = 0;
+  /// Those of the space, and any that stand for something outside it.
+  [[nodiscard]] virtual std::size_t node_count() const { return space().node_count(); }
+  /// A at every node, as [component][node], from a load on the conductors' nodes.
+  virtual void solve(std::span<const double> load, std::span<double> field) const = 0;
+
   /// The first `components` of such a field at the conductors' nodes alone.
   [[nodiscard]] std::vector<double> on_conductors(std::span<const double> field,
                                                   std::size_t components) const;
+  /// The sum of the sources, each times its weight.
+  [[nodiscard]] Source combine(std::span<const double> weights) const;
 
-  Discretisation grid;
-  Conductors conductors;
-  std::array<std::unique_ptr<LaplaceInverse>, 3> inverses;
-  /// The meshed part takes this current for each ampere, which makes its voltage, energy and power
-  /// those of the whole device.
-  double drive;
+  std::unique_ptr<Conductors> conductors;
+  std::vector<Source> sources;  ///< One unit of each of the problem's.
+  /// The source's own field is mostly elsewhere, and may dwarf that of the eddy currents.
+  bool remote_source = false;
+
+ protected:
+  /// Puts mu0 times a load on the conductors' nodes into a field that is zero elsewhere.
+  void spread(std::span<const double> load, std::span<double> field) const;
 };
 
-/// All that also depends on the conductivities' ratios, for a largest conductivity of 1 S/m. The
-/// fields of its vectors are Ax, Ay, Az and phi, as [component][node].
+[[nodiscard]] std::unique_ptr<Device> make_device(const BlockProblem& problem, double finest_scale,
+                                                  int order);
+[[nodiscard]] std::unique_ptr<Device> make_device(const MeshedProblem& problem, int order);
+
+/// All that also depends on the source and on the conductivities' ratios, for a largest
+/// conductivity of 1 S/m. The fields of its vectors are Ax, Ay, Az and phi, as [component][node].
 class KrylovBasis {
  public:
-  KrylovBasis(std::shared_ptr<Device> device, std::vector<double> ratios);
-  /// Of the decay of a field that has this load, with no current.
-  KrylovBasis(std::shared_ptr<Device> device, std::vector<double> ratios, std::vector<double> load);
+  KrylovBasis(std::shared_ptr<Device> device, std::vector<double> ratios, const Source& source);
   KrylovBasis(const KrylovBasis&) = delete;
   KrylovBasis& operator=(const KrylovBasis&) = delete;
   ~KrylovBasis() = default;
@@ -39,13 +58,12 @@ class KrylovBasis {
   [[nodiscard]] const Device& device() const { return *device_; }
   [[nodiscard]] const std::vector<double>& ratios() const { return ratios_; }
   [[nodiscard]] KrylovProjection& projection() { return *projection_; }
-  /// phi at every node, for a direct current of 1 A.
+  /// phi at every node, under the steady source.
   [[nodiscard]] std::span<const double> direct_potential() const { return direct_potential_; }
   [[nodiscard]] double resistance() const { return resistance_; }
 
  private:
-  void start(std::vector<double> load);
-  void put_potential(std::span<const double> potential, std::span<double> on_grid) const;
+  void put_potential(std::span<const double> potential, std::span<double> everywhere) const;
   [[nodiscard]] DiffusionSystem::Response respond(std::span<const double> load) const;
 
   std::shared_ptr<Device> device_;

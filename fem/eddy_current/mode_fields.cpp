@@ -20,12 +20,12 @@ struct Visit {
   Folded at;
 };
 
-int region_of(const GridSpace& space, const Geometry& geometry, std::size_t cell) {
-  return geometry.region_at(space.cell_box(cell).centre());
+int region_of(const NodalSpace& space, const Geometry& geometry, std::size_t cell) {
+  return geometry.region_at(space.centre_of(cell));
 }
 
 /// Sorted by cell. With `own_region`, a point on an interface visits only its region's side.
-std::vector<Visit> plan_visits(const GridSpace& space, const Geometry& geometry,
+std::vector<Visit> plan_visits(const NodalSpace& space, const Geometry& geometry,
                                std::span<const Point> points, bool own_region) {
   std::vector<Visit> visits;
   std::vector<std::size_t> cells;
@@ -50,15 +50,15 @@ struct Interpolation {
   std::size_t width;
   std::size_t first_derivative;
   std::size_t derivatives;
-  std::size_t layers;  ///< Of a cell's nodes along z, those that count.
+  std::size_t nodes;  ///< The first so many of a cell's count.
 };
 
 /// Calls `use(visit, row)`, where `row(i)` points to the values' i-th wanted derivative.
 template <typename Use>
-void interpolate(const GridSpace& space, std::span<const Visit> visits, const Interpolation& wanted,
-                 Use&& use) {
+void interpolate(const NodalSpace& space, std::span<const Visit> visits,
+                 const Interpolation& wanted, Use&& use) {
   const std::size_t all_nodes = space.nodes_per_cell();
-  const std::size_t nodes = all_nodes / (space.degree() + 1) * wanted.layers;
+  const std::size_t nodes = wanted.nodes;
   PaddedMatrix<double> at_nodes(nodes, wanted.width);
   PaddedMatrix<double> at_points(batch_size * wanted.derivatives, wanted.width);
   std::vector<double> shapes(4 * all_nodes);
@@ -91,18 +91,22 @@ void interpolate(const GridSpace& space, std::span<const Visit> visits, const In
 
 /// The points of a cross-section lie in its first layer of nodes, where Ax and Ay vanish, and so do
 /// their derivatives along z.
-std::size_t layers_of_field(const GridSpace& space, const Geometry& geometry) {
-  return geometry.dimension() == 2 ? 1 : space.degree() + 1;
+std::size_t nodes_of_field(const NodalSpace& space, const Geometry& geometry) {
+  return std::lround(
+      std::pow(space.nodes_per_cell(), static_cast<double>(geometry.dimension()) / 3));
 }
 
 }  // namespace
 
-Eigen::MatrixXd flux_modes(const NodalModes& modes, const BlockGeometry& geometry,
+Eigen::MatrixXd flux_modes(const NodalModes& modes, const EddyCurrentProblem& problem,
                            std::span<const Point> points) {
+  const Geometry& geometry = problem.geometry();
   const auto count = static_cast<Index>(modes.fields);
-  Eigen::MatrixXd flux = Eigen::MatrixXd::Zero(count, 3 * std::ssize(points));
-  interpolate(*modes.space, plan_visits(*modes.space, geometry, points, false),
-              {modes.field_at, 3 * modes.fields, 1, 3, layers_of_field(*modes.space, geometry)},
+  Eigen::MatrixXd flux = Eigen::MatrixXd::Constant(count, 3 * std::ssize(points), NAN);
+  const std::vector<Visit> visits = plan_visits(*modes.space, geometry, points, false);
+  for (const Visit& visit : visits) flux.middleCols<3>(3 * visit.point).setZero();
+  interpolate(*modes.space, visits,
+              {modes.field_at, 3 * modes.fields, 1, 3, nodes_of_field(*modes.space, geometry)},
               [&](const Visit& visit, auto row) {
                 for (Index i = 0; i < 3; ++i) {
                   const Index j = (i + 1) % 3;
@@ -115,16 +119,17 @@ Eigen::MatrixXd flux_modes(const NodalModes& modes, const BlockGeometry& geometr
   return flux;
 }
 
-FurtherModes further_modes(const NodalModes& modes, const BlockGeometry& geometry,
+FurtherModes further_modes(const NodalModes& modes, const EddyCurrentProblem& problem,
                            std::span<const Point> points) {
-  const GridSpace& space = *modes.space;
+  const Geometry& geometry = problem.geometry();
+  const NodalSpace& space = *modes.space;
   const auto fields = static_cast<Index>(modes.fields);
   const auto potentials = static_cast<Index>(modes.potentials);
   FurtherModes result{Eigen::MatrixXd::Zero(fields, 3 * std::ssize(points)),
                       Eigen::MatrixXd::Zero(potentials, 4 * std::ssize(points))};
   std::vector<Visit> visits = plan_visits(space, geometry, points, true);
   interpolate(space, visits,
-              {modes.field_at, 3 * modes.fields, 0, 1, layers_of_field(space, geometry)},
+              {modes.field_at, 3 * modes.fields, 0, 1, nodes_of_field(space, geometry)},
               [&](const Visit& visit, auto row) {
                 for (Index i = 0; i < 3; ++i)
                   result.fields.col(3 * visit.point + i) +=
@@ -132,10 +137,10 @@ FurtherModes further_modes(const NodalModes& modes, const BlockGeometry& geometr
               });
   std::erase_if(visits,
                 [&](const Visit& visit) { return region_of(space, geometry, visit.cell) == 0; });
-  interpolate(space, visits, {modes.potential_at, modes.potentials, 0, 4, space.degree() + 1},
+  interpolate(space, visits, {modes.potential_at, modes.potentials, 0, 4, space.nodes_per_cell()},
               [&](const Visit& visit, auto row) {
                 for (Index i = 0; i < 4; ++i) {
-                  const double sign = i == 0 ? visit.at.potential_sign / geometry.layout().depth()
+                  const double sign = i == 0 ? visit.at.potential_sign / problem.depth()
                                              : visit.at.current_signs[i - 1];
                   result.potentials.col(4 * visit.point + i) +=
                       visit.share * sign * Row(row(i), potentials);

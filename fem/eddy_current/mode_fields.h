@@ -4,14 +4,14 @@
 #include <functional>
 #include <span>
 
-#include "core/grid_space.h"
-#include "meshes/blocks.h"
+#include "core/nodal_space.h"
+#include "fem/eddy_current/problem.h"
 
 namespace fluxloop::eddy_current {
 
-/// Modes of A and of phi at the nodes of a grid.
+/// Modes of A and of phi at the nodes of a space.
 struct NodalModes {
-  const GridSpace* space = nullptr;
+  const NodalSpace* space = nullptr;
   std::size_t fields = 0;
   std::size_t potentials = 0;
   /// Each writes all its modes at a node: A as [component][mode].
@@ -26,12 +26,12 @@ struct FurtherModes {
 };
 
 /// The curl of A, likewise. Derivatives jump from cell to cell, and on a face their mean is closer
-/// than either side.
-[[nodiscard]] Eigen::MatrixXd flux_modes(const NodalModes& modes, const BlockGeometry& geometry,
+/// than either side. Outside the mesh it is NaN.
+[[nodiscard]] Eigen::MatrixXd flux_modes(const NodalModes& modes, const EddyCurrentProblem& problem,
                                          std::span<const Point> points);
 
 /// On an interface they are those of the point's own region.
-[[nodiscard]] FurtherModes further_modes(const NodalModes& modes, const BlockGeometry& geometry,
+[[nodiscard]] FurtherModes further_modes(const NodalModes& modes, const EddyCurrentProblem& problem,
                                          std::span<const Point> points);
 
 }  // namespace fluxloop::eddy_current

@@ -3,50 +3,81 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/relaxation.h"
-#include "meshes/graded_grid.h"
+#include "core/error.h"
+#include "core/phasors.h"
+#include "meshes/mirrors.h"
 
 namespace fluxloop::eddy_current {
+namespace {
 
-std::vector<double> ratios_of(std::span<const double> conductivities) {
+constexpr std::size_t most_delays = 9;
+
+double largest_of(std::span<const double> values) {
+  return std::ranges::max(values, {}, [](double value) { return std::abs(value); });
+}
+
+/// Spread over the periods, and enough to tell a few frequencies wholly apart.
+std::vector<double> delays_for(std::vector<double> frequencies) {
+  const std::size_t count = std::min(2 * frequencies.size() - 1, most_delays);
+  std::erase(frequencies, 0);
+  if (frequencies.empty()) frequencies = {1};
+  const auto [low, high] = std::ranges::minmax(frequencies);
+  std::vector<double> delays;
+  for (std::size_t k = 0; k < count; ++k) {
+    const double share = (static_cast<double>(k) + 0.5) / static_cast<double>(count);
+    delays.push_back(std::pow(16 * high / low, share) / (8 * std::numbers::pi * high));
+  }
+  return delays;
+}
+
+}  // namespace
+
+std::vector<double> ratios_of(std::span<const double> values) {
   std::vector<double> ratios;
-  for (const double conductivity : conductivities) {
+  for (const double value : values) {
     int exponent = 0;
-    const double mantissa = std::frexp(conductivity / std::ranges::max(conductivities), &exponent);
+    const double mantissa = std::frexp(value / largest_of(values), &exponent);
     ratios.push_back(std::ldexp(std::round(std::ldexp(mantissa, 40)), exponent - 40));
   }
   return ratios;
 }
 
-EddyCurrentProblem::EddyCurrentProblem(Settings settings)
-    : settings_(std::move(settings)), geometry_(settings_.layout) {}
-
-GridLines EddyCurrentProblem::grid(double finest_scale) const {
-  return graded_grid(geometry_, finest_scale, settings_.refinement);
-}
-
 double EddyCurrentProblem::largest_conductivity() const {
-  return std::ranges::max(settings_.conductivities);
+  return largest_of(settings_.conductivities);
 }
 
-double EddyCurrentProblem::resolved_scale(double finest_scale) const {
-  return resolved_depth(settings_.layout, finest_scale) / std::max(1.0, settings_.refinement);
+double EddyCurrentProblem::strength() const {
+  return largest_of(settings_.sources);
 }
 
-double EddyCurrentProblem::face_field_near(const Point& point, double resolved_scale) const {
-  bool near = geometry_.region_at(point) != 0;
-  for (std::size_t side = 0; side < 2 * geometry_.dimension(); ++side) {
-    Point moved = point;
-    moved[side / 2] += (side % 2 == 0 ? 0.3 : -0.3) * resolved_scale;
-    near = near || geometry_.region_at(moved) != 0;
-  }
-  return near ? mu0 / settings_.layout.terminal.diagonal() : 0;
+std::vector<double> EddyCurrentProblem::direction() const {
+  if (strength() != 0) return ratios_of(settings_.sources);
+  std::vector<double> any = settings_.sources;
+  any.back() = 1;
+  return any;
+}
+
+double EddyCurrentProblem::input(std::size_t frame) const {
+  if (settings_.waveform) return settings_.waveform->at(settings_.times[frame]);
+  return frame % 2 == 0 ? 1 : 0;
+}
+
+Forcing EddyCurrentProblem::forcing() const {
+  return [this](std::span<const double> time_constants) {
+    return settings_.waveform ? relax(*settings_.waveform, time_constants, settings_.times)
+                              : alternate(settings_.frequencies, time_constants);
+  };
 }
 
 double EddyCurrentProblem::field_factor() const {
-  const BlockLayout& layout = settings_.layout;
-  return std::sqrt(layout.depth() /
-                   (layout.copies(Mirror::flux_normal) * layout.copies(Mirror::flux_parallel)));
+  return std::sqrt(depth() / count_images(geometry().mirrors()));
+}
+
+void EddyCurrentProblem::require_current() const {
+  if (!settings_.applies_field) return;
+  throw InputError(
+      "stepping drives a current, and this device has only excitation.applied_field. Drive it "
+      "through a terminal or a coil.");
 }
 
 std::vector<Quantity> EddyCurrentProblem::further_quantities() const {
@@ -71,57 +102,30 @@ Table EddyCurrentProblem::probe_table(const Probes& probes, std::span<const doub
   return table;
 }
 
-double EddyCurrentProblem::skin_current(const Point& point, double angular_frequency) const {
-  const Box& section = settings_.layout.terminal;
-  const Folded folded = fold(point, geometry_.mirrors());
-  const double decay =
-      std::sqrt(angular_frequency * mu0 * settings_.conductivities[geometry_.region_at(point)] / 2);
-  const double width = decay > 0 ? -std::expm1(-decay * section.size(0)) / decay : section.size(0);
-  return folded.current_signs[2] * std::exp(-decay * (folded.point[0] - section.low[0])) /
-         (width * 2 * section.size(1));
-}
-
-// The skin depth at the angular frequency of a sine that rises as fast as the current.
+// The skin depth at the angular frequency of a sine that rises as fast as the source.
 double EddyCurrentProblem::finest_scale() const {
   return std::sqrt(2 * settings_.rise_time / (mu0 * largest_conductivity()));
 }
 
-Footprint EddyCurrentProblem::footprint(double finest_scale) const {
-  double nodes = 1;
-  for (const auto& lines : grid(finest_scale)) {
-    nodes *= settings_.order * static_cast<double>(lines.size() - 1) + 1;
-  }
-  // Fitted to measured peaks: the libraries, the basis, and the factors, which fill in as n^(4/3).
-  const double fill = settings_.linear_solver == "fast" ? 10 : 900;
-  return {settings_.layout.planar ? nodes / (settings_.order + 1) : 3 * nodes,
-          1.9e8 + 1100 * nodes + fill * std::pow(nodes, 4.0 / 3)};
-}
-
-GridLines EddyCurrentProblem::drawing_lines(double finest_scale) const {
-  GridLines lines = graded_grid(geometry_, finest_scale, 2 * settings_.refinement);
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    if (settings_.layout.mirrors[axis] == Mirror::none) continue;
-    std::vector<double> mirrored(lines[axis].rbegin(), std::prev(lines[axis].rend()));
-    for (double& line : mirrored) line = -line;
-    lines[axis].insert(lines[axis].begin(), mirrored.begin(), mirrored.end());
-  }
-  return lines;
-}
-
 // A factor common to all conductivities only stretches time, so their ratios are what counts.
 std::vector<double> EddyCurrentProblem::work_key() const {
-  return ratios_of(settings_.conductivities);
+  std::vector<double> key = ratios();
+  std::ranges::copy(direction(), std::back_inserter(key));
+  return key;
 }
 
 std::vector<double> EddyCurrentProblem::source_signals(
     std::span<const double> time_constants) const {
-  const Relaxation delayed = relax(*settings_.waveform, time_constants, settings_.times);
+  const std::vector<double> delays = settings_.waveform
+                                         ? std::vector(time_constants.begin(), time_constants.end())
+                                         : delays_for(settings_.frequencies);
+  const Relaxation delayed = forcing()(delays);
   std::vector<double> signals;
-  std::size_t next = 0;
-  for (const double time : settings_.times) {
-    signals.push_back(settings_.amplitude * settings_.waveform->at(time));
-    for (std::size_t k = 0; k < time_constants.size(); ++k) {
-      signals.push_back(settings_.amplitude * delayed.values[next++]);
+  for (std::size_t frame = 0; frame < settings_.times.size(); ++frame) {
+    for (const double source : settings_.sources) {
+      signals.push_back(source * settings_.amplitude * input(frame));
+      for (std::size_t k = 0; k < delays.size(); ++k)
+        signals.push_back(source * settings_.amplitude * delayed.values[frame * delays.size() + k]);
     }
   }
   return signals;

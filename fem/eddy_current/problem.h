@@ -4,47 +4,74 @@
 #include <string>
 #include <vector>
 
+#include "core/krylov.h"
 #include "core/problem.h"
-#include "meshes/blocks.h"
 
 namespace fluxloop::eddy_current {
 
+/// What every device has, whatever its mesh.
 struct Settings {
-  BlockLayout layout;
-  double refinement = 1;
   int order = 5;
   std::vector<double> conductivities;  ///< By region, in S/m.
-  std::shared_ptr<const Waveform> waveform;
-  double amplitude = 1;  ///< The total current, in A, is this times the waveform.
-  double rise_time = 0;  ///< The shortest time over which the mesh must follow the current.
+  /// What one ampere is to each terminal and coil; or the applied field's components, in T.
+  std::vector<double> sources{1};
+  bool applies_field = false;
+  std::shared_ptr<const Waveform> waveform;  ///< Null in a harmonic problem.
+  double amplitude = 1;                      ///< Multiplies the waveform, or the cosine.
+  double rise_time = 0;  ///< The shortest time over which the mesh must follow the source.
   std::vector<double> times;
+  std::vector<double> frequencies;
   std::string linear_solver = "fast";
   double tolerance = 5e-4;
+  bool check = false;
 };
 
-/// The conductivities over the largest, rounded so that ratios which are equal on paper are equal.
-[[nodiscard]] std::vector<double> ratios_of(std::span<const double> conductivities);
+/// The values over the one of largest magnitude, rounded so that ratios which are equal on paper
+/// are equal.
+[[nodiscard]] std::vector<double> ratios_of(std::span<const double> values);
 
-/// Transient eddy currents in non-magnetic conductors, driven by a total current.
-class EddyCurrentProblem final : public Problem {
+/// Eddy currents in non-magnetic conductors, under sources that all follow one signal.
+class EddyCurrentProblem : public Problem {
  public:
-  explicit EddyCurrentProblem(Settings settings);
+  explicit EddyCurrentProblem(Settings settings) : settings_(std::move(settings)) {}
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
-  [[nodiscard]] GridLines grid(double finest_scale) const;
-  /// The conductivities are the largest of them times `work_key`.
+  /// The conductivities are the largest of them times `ratios`.
   [[nodiscard]] double largest_conductivity() const;
-  /// The skin depth that the grid for `finest_scale` resolves, which thin parts may make smaller.
-  [[nodiscard]] double resolved_scale(double finest_scale) const;
+  [[nodiscard]] std::vector<double> ratios() const { return ratios_of(settings_.conductivities); }
+  /// The sources are their `strength` times their `direction`.
+  [[nodiscard]] double strength() const;
+  [[nodiscard]] std::vector<double> direction() const;
+  /// The signal in a frame, before its amplitude.
+  [[nodiscard]] double input(std::size_t frame) const;
+  /// It lasts as long as this problem.
+  [[nodiscard]] Forcing forcing() const;
+  /// Turns the fields of a meshed part that holds the whole device's energy into the device's.
+  [[nodiscard]] double field_factor() const;
+  /// Throws InputError unless a current drives the device, as stepping needs.
+  void require_current() const;
+
+  /// The length along z that the totals of a cross-section are divided by, in m; otherwise 1.
+  [[nodiscard]] virtual double depth() const { return 1; }
+  /// The skin depth that the mesh resolves in a study whose finest scale is the one given.
+  [[nodiscard]] virtual double resolved_scale(double finest_scale) const = 0;
   /// In and at the conductors a mesh that is too coarse errs by a share of the field at their
   /// faces, however weak the point's own. This is a few times that field for 1 A, or zero away from
   /// them.
-  [[nodiscard]] double face_field_near(const Point& point, double resolved_scale) const;
-  /// Turns the fields of a meshed part that holds the whole device's energy into the device's.
-  [[nodiscard]] double field_factor() const;
+  [[nodiscard]] virtual double face_field_near(const Point& /*point*/,
+                                               double /*resolved_scale*/) const {
+    return 0;
+  }
+  /// The columns of the totals that follow the terminal's four.
+  [[nodiscard]] virtual std::vector<std::vector<double>> further_totals(
+      const Solution& /*solution*/) const {
+    return {};
+  }
 
-  [[nodiscard]] const BlockGeometry& geometry() const override { return geometry_; }
   [[nodiscard]] std::span<const double> times() const override { return settings_.times; }
+  [[nodiscard]] std::span<const double> frequencies() const override {
+    return settings_.frequencies;
+  }
   [[nodiscard]] const Waveform* waveform() const override { return settings_.waveform.get(); }
   [[nodiscard]] double amplitude() const override { return settings_.amplitude; }
   [[nodiscard]] std::vector<Quantity> further_quantities() const override;
@@ -54,17 +81,13 @@ class EddyCurrentProblem final : public Problem {
   [[nodiscard]] std::vector<double> conductivities() const override {
     return settings_.conductivities;
   }
-  [[nodiscard]] double skin_current(const Point& point, double angular_frequency) const override;
   [[nodiscard]] double finest_scale() const override;
-  [[nodiscard]] Footprint footprint(double finest_scale) const override;
-  [[nodiscard]] GridLines drawing_lines(double finest_scale) const override;
   [[nodiscard]] std::vector<double> work_key() const override;
   [[nodiscard]] std::vector<double> source_signals(
       std::span<const double> time_constants) const override;
 
  private:
   Settings settings_;
-  BlockGeometry geometry_;
 };
 
 }  // namespace fluxloop::eddy_current

@@ -23,7 +23,7 @@ std::vector<double> to_vector(const VectorXd& values) {
 struct Projected {
   Projected(const ProjectedEquations& equations, const EddyCurrentProblem& problem,
             std::size_t depth) {
-    const EliminatedEquations eliminated(equations, problem.work_key());
+    const EliminatedEquations eliminated(equations, problem.ratios());
     const auto respond = [&](std::span<const double> load) {
       const Eigen::Map<const VectorXd> state(load.data(), std::ssize(load));
       const VectorXd potential = eliminated.potential(state, 0);
@@ -32,8 +32,7 @@ struct Projected {
                                        to_vector(potential)};
     };
     KrylovProjection projection({to_vector(eliminated.load()), respond});
-    path = projection.solve_with(depth, *problem.waveform(), problem.times(),
-                                 problem.largest_conductivity());
+    path = projection.solve_with(depth, problem.forcing(), problem.largest_conductivity());
     const auto size = static_cast<Index>(path.size);
     fields.resize(equations.fields(), size);
     potentials.resize(equations.potentials(), size + 1);
@@ -54,7 +53,7 @@ struct Projected {
             [basis, problem, mixing = fields,
              others = potentials](std::span<const Point> points) -> FurtherModes {
               const FurtherModes modes =
-                  further_modes(basis->nodal_modes(), problem->geometry(), points);
+                  further_modes(basis->nodal_modes(*problem), *problem, points);
               return {problem->field_factor() * mixing.transpose() * modes.fields,
                       problem->field_factor() * others.transpose() * modes.potentials};
             },
@@ -72,9 +71,8 @@ double error_of_mesh(const EddyCurrentProblem& problem, double resolved_scale,
   const double error = mesh_error(resolved_scale / problem.finest_scale());
   if (error == 0) return 0;
   std::vector<double> squares{0};
-  for (const double time : problem.times())
-    squares.push_back(squares.back() +
-                      std::pow(problem.amplitude() * problem.waveform()->at(time), 2));
+  for (std::size_t frame = 0; frame < problem.times().size(); ++frame)
+    squares.push_back(squares.back() + std::pow(problem.amplitude() * problem.input(frame), 2));
   double at_faces = 0;
   for (const Site& site : sites) {
     at_faces += std::pow(problem.face_field_near(site.point, resolved_scale), 2) *
@@ -97,9 +95,11 @@ class CheckedSolution final : public ModalSolution {
   [[nodiscard]] std::optional<double> error_estimate(std::span<const Site> sites,
                                                      std::span<const double> flux) const override {
     if (!covered_) return std::nullopt;
+    // The voltage, or the power where there is none.
+    const std::size_t total = problem_->settings().applies_field ? 3 : 1;
     return error_of_mesh(*problem_, resolved_scale_, sites, flux) +
            estimate_margin * std::max(relative_error(inner_.flux_density(sites), flux),
-                                      relative_error(inner_.totals()[1], totals()[1]));
+                                      relative_error(inner_.terminal()[total], terminal()[total]));
   }
 
  private:
@@ -123,12 +123,17 @@ Reduced::Reduced(std::shared_ptr<const ReducedBasis> basis)
 
 std::unique_ptr<Solution> Reduced::solve(const Case& job) {
   const auto problem = std::dynamic_pointer_cast<const EddyCurrentProblem>(job.problem);
+  const ProjectedEquations whole = basis_->equations(problem->direction());
+  ProjectedEquations part{inner_.products,
+                          basis_->data.inner_potentials.transpose() * whole.terminal};
+  if (whole.linkage.size() > 0)
+    part.linkage = basis_->data.inner_fields.transpose() * whole.linkage;
   Projected inner(
-      inner_, *problem,
+      part, *problem,
       static_cast<std::size_t>(std::ceil(inner_depth * static_cast<double>(basis_->depth))));
   inner.fields = basis_->data.inner_fields * inner.fields;
-  return std::make_unique<CheckedSolution>(
-      basis_, problem, Projected(basis_->data.equations, *problem, basis_->depth), inner);
+  return std::make_unique<CheckedSolution>(basis_, problem,
+                                           Projected(whole, *problem, basis_->depth), inner);
 }
 
 std::optional<std::string> Reduced::obstacle(const Case& job, std::span<const Site> sites,

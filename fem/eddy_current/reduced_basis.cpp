@@ -2,18 +2,27 @@
 
 #include <algorithm>
 
+#include "core/number_list.h"
+#include "fem/eddy_current/meshed_problem.h"
+
 namespace fluxloop::eddy_current {
 namespace {
 
 constexpr std::array line_names{"grid/x_m", "grid/y_m", "grid/z_m"};
 
-GridSpace read_space(const hdf5::Object& group) {
+std::optional<GridSpace> read_grid(const hdf5::Object& group) {
+  if (!group.has("grid")) return std::nullopt;
   GridLines lines;
   for (std::size_t axis = 0; axis < 3; ++axis) {
     lines[axis] = group.read(line_names[axis]);
     if (lines[axis].size() < 2) group.fail();
   }
-  return {std::move(lines), group.read("grid/support")};
+  return GridSpace(std::move(lines), group.read("grid/support"));
+}
+
+std::array<std::size_t, 3> extents(const std::optional<GridSpace>& grid, std::size_t count) {
+  if (!grid) return {count, 1, 1};
+  return {grid->nodes(0), grid->nodes(1), grid->nodes(2)};
 }
 
 /// Writes a table's row of [mode][component] as [component][mode].
@@ -28,26 +37,46 @@ void spread_row(const NodeTable& table, std::size_t components, std::size_t node
 
 }  // namespace
 
-ReducedBasis::ReducedBasis(GridSpace grid, double finest, std::size_t field_modes,
-                           std::size_t potential_modes)
-    : space(std::move(grid)),
+ReducedBasis::ReducedBasis(std::optional<GridSpace> own_grid, std::size_t nodes, double finest,
+                           std::size_t field_modes, std::size_t potential_modes)
+    : grid(std::move(own_grid)),
+      node_count(nodes),
       finest_scale(finest),
-      fields(space, 3 * field_modes),
-      potentials(space, potential_modes),
-      loads(space, 3 * field_modes) {}
+      fields(extents(grid, nodes), 3 * field_modes),
+      potentials(extents(grid, nodes), potential_modes),
+      loads(extents(grid, nodes), 3 * field_modes) {}
 
 ReducedBasis::ReducedBasis(const hdf5::Object& group)
-    : space(read_space(group)),
+    : grid(read_grid(group)),
+      node_count(grid ? grid->node_count() : std::max(group.integer("nodes"), 1)),
       finest_scale(group.read("finest_scale_m", 1)[0]),
       data(SteppingData::unpack(group.read("equations"))),
+      terminals(data.equations.terminal),
       depth(group.integer("depth")),
-      fields(space, 3 * data.equations.fields(), group.child("fields")),
-      potentials(space, data.equations.potentials(), group.child("potentials")),
-      loads(space, fields.width(), group.child("loads")) {}
+      fields(extents(grid, node_count), 3 * data.equations.fields(), group.child("fields")),
+      potentials(extents(grid, node_count), data.equations.potentials(), group.child("potentials")),
+      loads(extents(grid, node_count), fields.width(), group.child("loads")) {
+  if (grid) return;
+  const std::vector<double> numbers = group.read("sources");
+  NumberReader read{numbers, "the model's sources are damaged. Make it anew."};
+  read(terminals);
+  read(linkages);
+  read.require(terminals.rows() == data.equations.potentials() &&
+               (linkages.size() == 0 || (linkages.rows() == data.equations.fields() &&
+                                         linkages.cols() == terminals.cols())));
+}
 
 void ReducedBasis::save(const hdf5::Object& group) const {
-  for (std::size_t axis = 0; axis < 3; ++axis) group.write(line_names[axis], space.lines()[axis]);
-  group.write("grid/support", space.support());
+  if (grid) {
+    for (std::size_t axis = 0; axis < 3; ++axis) group.write(line_names[axis], grid->lines()[axis]);
+    group.write("grid/support", grid->support());
+  } else {
+    NumberWriter write;
+    write(terminals);
+    write(linkages);
+    group.write("sources", write.numbers);
+    group.set("nodes", static_cast<int>(node_count));
+  }
   group.write("finest_scale_m", {&finest_scale, 1});
   group.write("equations", data.pack());
   group.set("depth", static_cast<int>(depth));
@@ -56,8 +85,21 @@ void ReducedBasis::save(const hdf5::Object& group) const {
   loads.save(group, "loads");
 }
 
-NodalModes ReducedBasis::nodal_modes() const {
-  return {&space, fields.width() / 3, potentials.width(),
+ProjectedEquations ReducedBasis::equations(std::span<const double> weights) const {
+  if (std::ssize(weights) != terminals.cols())
+    throw InputError("the model does not fit this study's sources. Train it again.");
+  const Eigen::Map<const Eigen::VectorXd> mix(weights.data(), terminals.cols());
+  ProjectedEquations result{data.equations.products, terminals * mix};
+  if (linkages.size() > 0) result.linkage = linkages * mix;
+  return result;
+}
+
+NodalModes ReducedBasis::nodal_modes(const EddyCurrentProblem& problem) const {
+  const NodalSpace* space = grid ? &*grid : nullptr;
+  if (!grid) space = dynamic_cast<const MeshedProblem&>(problem).shape().space.get();
+  if (space->node_count() > node_count)
+    throw InputError("the model does not fit this study's mesh. Train it again.");
+  return {space, fields.width() / 3, potentials.width(),
           [this](std::size_t node, double* out) { spread_row(fields, 3, node, out); },
           [this](std::size_t node, double* out) { spread_row(potentials, 1, node, out); }};
 }
@@ -67,7 +109,7 @@ std::shared_ptr<const Eigen::MatrixXd> ReducedBasis::flux_at(const EddyCurrentPr
   const std::scoped_lock lock(mutex_);
   if (!last_flux_ || !std::ranges::equal(points, last_points_)) {
     last_flux_ = std::make_shared<const Eigen::MatrixXd>(
-        problem.field_factor() * flux_modes(nodal_modes(), problem.geometry(), points));
+        problem.field_factor() * flux_modes(nodal_modes(problem), problem, points));
     last_points_.assign(points.begin(), points.end());
   }
   return last_flux_;
@@ -75,7 +117,9 @@ std::shared_ptr<const Eigen::MatrixXd> ReducedBasis::flux_at(const EddyCurrentPr
 
 SteppingData ReducedBasis::stepping(const EddyCurrentProblem& problem,
                                     std::span<const Point> probes) const {
+  problem.require_current();
   SteppingData result = data;
+  result.equations = equations(problem.settings().sources);
   result.probes = flux_at(problem, probes)->transpose();
   result.conductivities = problem.conductivities();
   for (const Point& probe : probes)

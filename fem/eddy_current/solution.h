@@ -17,7 +17,7 @@ struct KrylovFields {
   double resistance = 0;
 };
 
-/// A trajectory in such a basis, under the problem's waveform before its amplitude.
+/// A trajectory in such a basis, under the problem's input and direction.
 class ModalSolution : public Solution {
  public:
   ModalSolution(std::shared_ptr<const EddyCurrentProblem> problem, KrylovFields fields,
@@ -27,11 +27,14 @@ class ModalSolution : public Solution {
   [[nodiscard]] std::vector<double> further_fields(std::span<const Site> sites) const override;
   [[nodiscard]] std::vector<std::vector<double>> totals() const override;
   [[nodiscard]] std::vector<double> impulse() const override;
+  /// The first four of the totals.
+  [[nodiscard]] std::vector<std::vector<double>> terminal() const;
 
  private:
   std::shared_ptr<const EddyCurrentProblem> problem_;
   KrylovFields fields_;
   Trajectory path_;
+  double scale_;  ///< Of the fields.
 };
 
 }  // namespace fluxloop::eddy_current

@@ -1,5 +1,7 @@
 #include "core/registry.h"
 #include "core/study.h"
+#include "fem/eddy_current/block_problem.h"
+#include "fem/eddy_current/meshed_problem.h"
 #include "fem/eddy_current/reduced.h"
 #include "fem/eddy_current/solution.h"
 #include "fem/eddy_current/stepper.h"
@@ -10,8 +12,7 @@ namespace {
 
 /// The first `size` vectors of a Krylov basis. They stay in place however it grows.
 NodalModes nodal_modes(KrylovBasis& basis, std::size_t size, double factor) {
-  const GridSpace& space = basis.device().grid.space();
-  const std::size_t count = space.node_count();
+  const std::size_t count = basis.device().node_count();
   std::vector<const double*> fields;
   std::vector<const double*> potentials{basis.direct_potential().data()};
   for (std::size_t component = 0; component < 4; ++component) {
@@ -24,31 +25,40 @@ NodalModes nodal_modes(KrylovBasis& basis, std::size_t size, double factor) {
       for (const double* column : columns) *out++ = factor * column[node];
     };
   };
-  return {&space, size, size + 1, reader(std::move(fields)), reader(std::move(potentials))};
+  return {&basis.device().space(), size, size + 1, reader(std::move(fields)),
+          reader(std::move(potentials))};
 }
 
 class Solver final : public FieldModel, public Projector {
  public:
-  explicit Solver(double finest_scale) : finest_scale_(finest_scale) {}
+  /// Its elements' degree is the case's, less `demotion`.
+  explicit Solver(double finest_scale, int demotion = 0)
+      : finest_scale_(finest_scale), demotion_(demotion) {}
+
+  [[nodiscard]] std::unique_ptr<FieldModel> coarser(const Case& job) const override {
+    if (!dynamic_cast<const EddyCurrentProblem&>(*job.problem).settings().check) return nullptr;
+    return std::make_unique<Solver>(finest_scale_, 1);
+  }
 
   std::unique_ptr<Solution> solve(const Case& job) override {
     const auto problem = std::dynamic_pointer_cast<const EddyCurrentProblem>(job.problem);
     const Settings& settings = problem->settings();
-    prepare(job, problem->work_key());
+    prepare(job, problem->ratios());
     Trajectory path = basis_->projection().solve(
-        *settings.waveform, settings.times, problem->largest_conductivity(), settings.tolerance);
+        problem->forcing(), problem->largest_conductivity(), settings.tolerance);
     const NodalModes modes = nodal_modes(*basis_, path.size, problem->field_factor());
     KrylovFields fields{[modes, problem, owner = basis_](std::span<const Point> points) {
-                          return flux_modes(modes, problem->geometry(), points);
+                          return flux_modes(modes, *problem, points);
                         },
                         [modes, problem](std::span<const Point> points) {
-                          return further_modes(modes, problem->geometry(), points);
+                          return further_modes(modes, *problem, points);
                         },
                         basis_->resistance()};
     return std::make_unique<ModalSolution>(problem, std::move(fields), std::move(path));
   }
 
   std::unique_ptr<Stepper> start(const Case& job) override {
+    dynamic_cast<const EddyCurrentProblem&>(*job.problem).require_current();
     prepare_device(job);
     return std::make_unique<SolverStepper>(device_, finest_scale_, job);
   }
@@ -84,19 +94,28 @@ class Solver final : public FieldModel, public Projector {
     if (device_ && shape == shape_) return;
     basis_.reset();
     device_.reset();
-    device_ = std::make_shared<Device>(dynamic_cast<const EddyCurrentProblem&>(*job.problem),
-                                       finest_scale_);
+    const int order =
+        dynamic_cast<const EddyCurrentProblem&>(*job.problem).settings().order - demotion_;
+    const auto* meshed = dynamic_cast<const MeshedProblem*>(job.problem.get());
+    device_ = meshed != nullptr ? make_device(*meshed, order)
+                                : make_device(dynamic_cast<const BlockProblem&>(*job.problem),
+                                              finest_scale_, order);
     shape_ = std::move(shape);
   }
 
   void prepare(const Case& job, std::vector<double> ratios) {
     prepare_device(job);
-    if (basis_ && ratios == basis_->ratios()) return;
+    std::vector<double> direction =
+        dynamic_cast<const EddyCurrentProblem&>(*job.problem).direction();
+    if (basis_ && ratios == basis_->ratios() && direction == direction_) return;
     basis_.reset();
-    basis_ = std::make_shared<KrylovBasis>(device_, std::move(ratios));
+    basis_ = std::make_shared<KrylovBasis>(device_, std::move(ratios), device_->combine(direction));
+    direction_ = std::move(direction);
   }
 
   double finest_scale_;
+  int demotion_;
+  std::vector<double> direction_;
   std::vector<std::pair<std::optional<double>, std::string>> shape_;
   std::shared_ptr<Device> device_;
   std::shared_ptr<KrylovBasis> basis_;

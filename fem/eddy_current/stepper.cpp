@@ -21,7 +21,7 @@ SolverStepper::SolverStepper(std::shared_ptr<Device> device, Case job, const Red
 VectorXd SolverStepper::rebuild(const std::vector<double>& conductivities, VectorXd load) {
   const auto& problem = dynamic_cast<const EddyCurrentProblem&>(*job_.problem);
   Teacher teacher(device_, problem, finest_scale_, nullptr);
-  KrylovBasis krylov(device_, ratios_of(conductivities));
+  KrylovBasis krylov(device_, ratios_of(conductivities), device_->combine(problem.direction()));
   teacher.add_response(krylov);
   VectorXd coordinates = teacher.add_state(load, krylov.ratios());
   basis_ = teacher.finish();
@@ -63,7 +63,7 @@ void SolverStepper::restore(std::span<const double> state) {
   read(conductivities);
   read(load);
   read(rest);
-  read.require(load.size() == 0 || load.size() == 3 * std::ssize(device_->conductors.nodes()));
+  read.require(load.size() == 0 || load.size() == 3 * std::ssize(device_->conductors->nodes()));
   ProjectedStepper(*stepper_).set_conductivities(conductivities);
   if (conductivities != built_for_ || !std::ranges::equal(load, built_from_))
     rebuild(conductivities, std::move(load));

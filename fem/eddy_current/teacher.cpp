@@ -60,7 +60,7 @@ void put_modes(NodeTable& table, const Nodes& nodes, Index components, Index fir
 }  // namespace
 
 VectorXd load_of(const Device& device, const ReducedBasis& basis, const VectorXd& coordinates) {
-  return on_conductors(basis.loads, device.conductors.nodes(), 3) * coordinates;
+  return on_conductors(basis.loads, device.conductors->nodes(), 3) * coordinates;
 }
 
 Teacher::Teacher(std::shared_ptr<Device> device, const EddyCurrentProblem& problem,
@@ -69,22 +69,24 @@ Teacher::Teacher(std::shared_ptr<Device> device, const EddyCurrentProblem& probl
       problem_(&problem),
       finest_scale_(finest_scale),
       known_(std::move(known)),
-      nodes_(std::ssize(device_->conductors.nodes())),
-      samples_(static_cast<Index>(device_->conductors.sample_offsets().back())),
+      nodes_(std::ssize(device_->conductors->nodes())),
+      samples_(static_cast<Index>(device_->conductors->sample_offsets().back())),
       fields_(MatrixXd(6 * nodes_, 0), 3 * nodes_, 3 * nodes_),
       potentials_(MatrixXd(samples_ + nodes_, 0), samples_) {
   data_.resolved_scale = problem.resolved_scale(finest_scale);
   if (!known_) return;
-  if (known_->space.lines() != device_->grid.space().lines())
+  const auto* grid = dynamic_cast<const GridSpace*>(&device_->space());
+  if (known_->node_count != device_->node_count() ||
+      (grid != nullptr && known_->grid && known_->grid->lines() != grid->lines()))
     throw RunError(
         "the solver's mesh is not the model's, so it cannot teach it. Train the model again.");
   data_ = known_->data;
   depth_ = known_->depth;
-  const auto nodes = device_->conductors.nodes();
+  const auto nodes = device_->conductors->nodes();
   MatrixXd fields(6 * nodes_, data_.equations.fields());
   fields.bottomRows(3 * nodes_) = on_conductors(known_->loads, nodes, 3);
   // A small remainder would magnify the rounding between a stored mode and its stored load.
-  std::vector<double> field(3 * device_->grid.space().node_count());
+  std::vector<double> field(3 * device_->node_count());
   for (auto column : fields.colwise()) {
     device_->solve(span_of(column.tail(3 * nodes_)), field);
     column.head(3 * nodes_) = view(device_->on_conductors(field, 3));
@@ -99,7 +101,7 @@ Teacher::Teacher(std::shared_ptr<Device> device, const EddyCurrentProblem& probl
 
 VectorXd Teacher::potential_column(std::span<const double> potential) const {
   VectorXd column(samples_ + nodes_);
-  column << view(device_->conductors.gradient_samples(potential)), view(potential);
+  column << view(device_->conductors->gradient_samples(potential)), view(potential);
   return column;
 }
 
@@ -112,8 +114,8 @@ Teacher::Snapshots Teacher::snapshots(KrylovBasis& krylov, double tolerance, dou
   MatrixXd potentials(nodes_, size);
   for (Index k = 0; k < fields.cols(); ++k) {
     fields.col(k) << view(projection.state(k)), view(projection.load(k));
-    potentials.col(k) = view(
-        device_->on_conductors(projection.fields(k).last(device_->grid.space().node_count()), 1));
+    potentials.col(k) =
+        view(device_->on_conductors(projection.fields(k).last(device_->node_count()), 1));
   }
 
   // The real and the imaginary part of the response at each frequency, and of its rate.
@@ -137,7 +139,7 @@ Teacher::Snapshots Teacher::snapshots(KrylovBasis& krylov, double tolerance, dou
     for (Index part = 0; part < 2; ++part) {
       result.potentials.col(i + part) = potential_column(span_of(values.col(i + part)));
       const auto other =
-          device_->conductors.samples(span_of(result.fields.col(i + 1 - part).head(3 * nodes_)));
+          device_->conductors->samples(span_of(result.fields.col(i + 1 - part).head(3 * nodes_)));
       electric += (result.potentials.col(i + part).head(samples_) +
                    (part == 0 ? -omega : omega) * view(other))
                       .squaredNorm();
@@ -150,9 +152,16 @@ Teacher::Snapshots Teacher::snapshots(KrylovBasis& krylov, double tolerance, dou
 
 void Teacher::absorb(const Snapshots& snapshots, double tolerance, double inner) {
   const auto take = [&](Subspace& whole, MatrixXd& inner_columns, const MatrixXd& candidates) {
-    whole.absorb(candidates, tolerance);
+    // Symmetry may leave phi all but zero, and the equations still need a mode of it.
+    double most = 1;
+    if (whole.size() == 0) {
+      most = 0;
+      for (const auto& candidate : candidates.colwise())
+        most = std::max(most, whole.norm(candidate) / 2);
+    }
+    whole.absorb(candidates, std::min(tolerance, most));
     Subspace part = Subspace::padded(inner_columns, whole.size());
-    if (inner > 0) part.absorb(whole.coordinates(candidates), inner);
+    if (inner > 0) part.absorb(whole.coordinates(candidates), std::min(inner, most));
     inner_columns = part.columns();
   };
   take(fields_, data_.inner_fields, snapshots.fields);
@@ -164,20 +173,31 @@ void Teacher::add_response(KrylovBasis& krylov) {
 }
 
 void Teacher::add_lesson(KrylovBasis& krylov, std::span<const double> conductivities) {
-  absorb(snapshots(krylov, krylov_tolerance), whole_tolerance, inner_tolerance);
+  const auto add_each_source = [&](const std::vector<double>& ratios, double krylov_factor,
+                                   double tolerance, double inner) {
+    for (const Source& source : device_->sources) {
+      if (source.currents.empty() && source.load.empty()) continue;
+      KrylovBasis own(device_, ratios, source);
+      absorb(snapshots(own, krylov_factor * krylov_tolerance), tolerance, inner);
+    }
+  };
+  if (device_->sources.size() == 1) {
+    absorb(snapshots(krylov, krylov_tolerance), whole_tolerance, inner_tolerance);
+  } else {
+    add_each_source(krylov.ratios(), 1, whole_tolerance, inner_tolerance);
+  }
   const std::vector<Anchors::Key> keys = data_.anchors.add(ratio_key(conductivities));
   for (const Anchors::Key& key : std::span(keys).subspan(1)) {
     const double largest = std::max(0.0, std::ranges::max(key));
     std::vector<double> ratios{0, std::exp(-largest)};
     for (const double logarithm : key) ratios.push_back(std::exp(logarithm - largest));
-    KrylovBasis neighbour(device_, ratios);
-    absorb(snapshots(neighbour, 100 * krylov_tolerance), neighbour_tolerance);
+    add_each_source(ratios, 100, neighbour_tolerance, 0);
   }
 }
 
 VectorXd Teacher::add_state(const VectorXd& load, const std::vector<double>& ratios) {
   if (load.isZero(0)) return VectorXd::Zero(fields_.size());
-  KrylovBasis decay(device_, ratios, {load.begin(), load.end()});
+  KrylovBasis decay(device_, ratios, {.load = {load.begin(), load.end()}});
   // The first snapshot, at zero frequency, is the state itself.
   const bool for_solver = data_.inner_fields.size() == 0;
   absorb(snapshots(decay, krylov_tolerance), own_tolerance, for_solver ? 0 : inner_tolerance);
@@ -189,53 +209,65 @@ VectorXd Teacher::add_state(const VectorXd& load, const std::vector<double>& rat
   return fields_.columns().topRows(3 * nodes_).transpose() * load;
 }
 
-ProjectedEquations Teacher::project() const {
+std::vector<MatrixXd> Teacher::products() const {
   const Index count = fields_.size() + potentials_.size();
   MatrixXd samples(samples_, count);
-  ProjectedEquations equations{{}, VectorXd(potentials_.size())};
+  std::vector<MatrixXd> products;
   for (Index mode = 0; mode < fields_.size(); ++mode) {
     samples.col(mode) =
-        view(device_->conductors.samples(span_of(fields_.columns().col(mode).head(3 * nodes_))));
+        view(device_->conductors->samples(span_of(fields_.columns().col(mode).head(3 * nodes_))));
   }
   samples.rightCols(potentials_.size()) = potentials_.columns().topRows(samples_);
-  for (Index mode = 0; mode < potentials_.size(); ++mode) {
-    equations.terminal[mode] =
-        device_->drive *
-        device_->conductors.on_terminal(span_of(potentials_.columns().col(mode).tail(nodes_)));
-  }
-  const auto offsets = device_->conductors.sample_offsets();
+  const auto offsets = device_->conductors->sample_offsets();
   const auto size = static_cast<std::size_t>(count);
   for (std::size_t region = 0; region + 1 < offsets.size(); ++region) {
     const MatrixView part{samples.data() + offsets[region], size,
                           offsets[region + 1] - offsets[region], offsets.back()};
-    multiply(part, part.t(),
-             MatrixView{equations.products.emplace_back(count, count).data(), size, size});
+    multiply(part, part.t(), MatrixView{products.emplace_back(count, count).data(), size, size});
   }
-  return equations;
+  return products;
+}
+
+void Teacher::project_sources(ReducedBasis& basis) const {
+  const Index count = std::ssize(device_->sources);
+  basis.terminals.resize(potentials_.size(), count);
+  for (Index i = 0; i < count; ++i) {
+    const Source& source = device_->sources[i];
+    for (Index mode = 0; mode < potentials_.size(); ++mode) {
+      basis.terminals(mode, i) = device_->conductors->power(
+          span_of(potentials_.columns().col(mode).tail(nodes_)), source.currents);
+    }
+    if (source.load.empty()) continue;
+    if (basis.linkages.size() == 0) basis.linkages.setZero(fields_.size(), count);
+    basis.linkages.col(i) = fields_.columns().topRows(3 * nodes_).transpose() * view(source.load);
+  }
 }
 
 std::shared_ptr<const ReducedBasis> Teacher::finish() const {
-  const GridSpace& space = device_->grid.space();
+  const auto* grid = dynamic_cast<const GridSpace*>(&device_->space());
+  const std::size_t count = device_->node_count();
   auto basis =
-      std::make_shared<ReducedBasis>(space, finest_scale_, fields_.size(), potentials_.size());
+      std::make_shared<ReducedBasis>(grid != nullptr ? std::optional(*grid) : std::nullopt, count,
+                                     finest_scale_, fields_.size(), potentials_.size());
+  project_sources(*basis);
   basis->data = data_;
-  basis->data.equations = project();
+  basis->data.equations = {products(), basis->terminals.col(0)};
   basis->data.probes.resize(0, fields_.size());
   basis->data.conductivities = problem_->conductivities();
   basis->depth = depth_;
-  const auto nodes = device_->conductors.nodes();
+  const auto nodes = device_->conductors->nodes();
   put_modes(basis->loads, nodes, 3, 0, fields_.columns().bottomRows(3 * nodes_));
   put_modes(basis->potentials, nodes, 1, 0, potentials_.columns().bottomRows(nodes_));
 
   const Index known = known_ ? known_->data.equations.fields() : 0;
-  MatrixXd added(3 * space.node_count(), fields_.size() - known);
+  MatrixXd added(3 * count, fields_.size() - known);
   for (Index mode = 0; mode < added.cols(); ++mode) {
     device_->solve(span_of(fields_.columns().col(known + mode).tail(3 * nodes_)),
-                   {added.col(mode).data(), 3 * space.node_count()});
+                   {added.col(mode).data(), 3 * count});
   }
-  for (std::size_t node = 0; known_ && node < space.node_count(); ++node)
+  for (std::size_t node = 0; known_ && node < count; ++node)
     std::ranges::copy(known_->fields.row(node), basis->fields.writable_row(node).begin());
-  std::vector<std::size_t> all_nodes(space.node_count());
+  std::vector<std::size_t> all_nodes(count);
   std::iota(all_nodes.begin(), all_nodes.end(), 0);
   put_modes(basis->fields, all_nodes, 3, known, added);
   return basis;

@@ -20,7 +20,8 @@ class Teacher {
 
   /// The response to a current, for the solver's own stepping.
   void add_response(KrylovBasis& krylov);
-  /// That for the whole and the inner basis, and the neighbouring ratios' for the whole.
+  /// That to each source for the whole and the inner basis, and the neighbouring ratios' for the
+  /// whole.
   void add_lesson(KrylovBasis& krylov, std::span<const double> conductivities);
   /// The field that has this load, if any, and its decay under the ratios. Returns its coordinates.
   Eigen::VectorXd add_state(const Eigen::VectorXd& load, const std::vector<double>& ratios);
@@ -37,7 +38,8 @@ class Teacher {
   [[nodiscard]] Eigen::VectorXd potential_column(std::span<const double> potential) const;
   [[nodiscard]] Snapshots snapshots(KrylovBasis& krylov, double tolerance, double speed = 1);
   void absorb(const Snapshots& snapshots, double tolerance, double inner = 0);
-  [[nodiscard]] ProjectedEquations project() const;
+  [[nodiscard]] std::vector<Eigen::MatrixXd> products() const;
+  void project_sources(ReducedBasis& basis) const;
 
   std::shared_ptr<Device> device_;
   const EddyCurrentProblem* problem_;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/signature.h"
+#include "meshes/graded_grid.h"
 
 namespace fluxloop::magnetostatic {
 namespace {
@@ -54,18 +55,7 @@ Footprint MagnetostaticProblem::footprint(double /*finest_scale*/) const {
 }
 
 GridLines MagnetostaticProblem::drawing_lines(double /*finest_scale*/) const {
-  const Box near = geometry_.surroundings();
-  const double step = std::cbrt(near.size(0) * near.size(1) * near.size(2) / 1e5);
-  GridLines lines;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    const double middle = near.centre()[axis];
-    for (double offset = step / 2; offset < geometry_.domain().high[axis];
-         offset += step + 0.15 * std::max(0.0, offset - near.size(axis) / 2)) {
-      lines[axis].insert(lines[axis].end(), {middle - offset, middle + offset});
-    }
-    std::ranges::sort(lines[axis]);
-  }
-  return lines;
+  return lines_around(geometry_);
 }
 
 std::vector<double> MagnetostaticProblem::work_key() const {

@@ -6,11 +6,9 @@
 
 #include "core/error.h"
 #include "core/registry.h"
-#include "core/text.h"
-#include "core/units.h"
 #include "fem/magnetostatic/problem.h"
 #include "meshes/hull.h"
-#include "meshes/msh_file.h"
+#include "meshes/mesh_settings.h"
 
 namespace fluxloop::magnetostatic {
 namespace {
@@ -30,21 +28,11 @@ std::shared_ptr<const Mesh> read_mesh(Section& section, Settings& settings) {
         {.required = true, .choices = {"hull"}, .doc = "The geometry, unless mesh.file is given."});
     return read_hull(section, settings.refinement);
   }
-  if (section.peek("builtin") != nullptr)
-    section.fail("builtin", "give this or mesh.file, not both.");
-  std::filesystem::path file;
-  std::string unit = "m";
-  section.add(
-      "file", file,
-      {.doc =
-           "A Gmsh mesh with named groups. If it has only surfaces, the air is meshed for you."});
-  section.add(
-      "unit", unit,
-      {.choices = {"m", "km", "cm", "mm", "um", "in", "ft"}, .doc = "Of the file's coordinates."});
-  section.depend_on("file", file);
-  settings.scale *= unit_size(unit, "m").value().to_si(1);
-  return section.files().get<Mesh>("mesh\n" + file.string(),
-                                   [&] { return read_msh(file, section.files().bytes(file)); });
+  const MeshFile file = read_mesh_file(
+      section,
+      "A Gmsh mesh with named groups. If it has only surfaces, the air is meshed for you.");
+  settings.scale *= file.unit;
+  return file.mesh;
 }
 
 Material read_material(Section& section, bool is_shell) {
@@ -73,29 +61,6 @@ Material read_material(Section& section, bool is_shell) {
   return material;
 }
 
-std::string list_groups(const Mesh& mesh) {
-  std::vector<std::string> names;
-  for (const Part& part : mesh.parts) {
-    if (!part.name.empty() && std::ranges::count(names, part.name) == 0) names.push_back(part.name);
-  }
-  return join(names);
-}
-
-/// Whether a part's group has an entry, which only a surface or the air may lack.
-bool has_material(const Section& materials, const Mesh& mesh, const Part& part) {
-  if (!part.name.empty() && materials.peek(part.name) != nullptr) return true;
-  if (part.is_surface() || equal_ignoring_case(part.name, "air")) return false;
-  if (part.name.empty()) {
-    throw InputError(
-        "{}: some volumes are in no named group. Add them to a Physical Volume(\"name\").",
-        mesh.source);
-  }
-  throw InputError(
-      "{0}: volume \"{1}\" has no entry under materials. Add {1}: {{relative_permeability: ...}}. "
-      "The mesh has: {2}.",
-      mesh.source, part.name, list_groups(mesh));
-}
-
 void read_materials(Section& section, const Mesh& mesh, Settings& settings) {
   if (list_groups(mesh).empty()) {
     throw InputError(
@@ -108,7 +73,7 @@ void read_materials(Section& section, const Mesh& mesh, Settings& settings) {
   settings.materials.resize(1);
   for (const Part& part : mesh.parts) {
     if (std::ranges::count(std::span(regions).subspan(1), part.name) > 0 ||
-        !has_material(section, mesh, part))
+        !has_material(section, mesh, part, "relative_permeability: ..."))
       continue;
     if (std::ranges::any_of(mesh.parts, [&](const Part& other) {
           return other.name == part.name && other.is_surface() != part.is_surface();

@@ -45,7 +45,7 @@ class Circuit final : public Loop {
                     resistance_ > 0 ? inductance_ / resistance_ : INFINITY);
   }
 
-  void check(const Section& top, const Case& base) const override { require_transient(top, base); }
+  void check(const Section& top, const Case& base) const override { require_steppable(top, base); }
 
   [[nodiscard]] LoopResult run(const Study& study, FieldModel& model) const override {
     SteppedRun device(study, model);

@@ -71,7 +71,7 @@ class Heating final : public Loop {
   }
 
   void check(const Section& top, const Case& base) const override {
-    require_transient(top, base);
+    require_steppable(top, base);
     std::vector<std::string> conductors = base.problem->geometry().regions();
     conductors.erase(conductors.begin());
     if (bodies_.empty())

@@ -9,6 +9,14 @@ void require_transient(const Section& top, const Case& base) {
     top.fail("loop.kind",
              fmt::format("this loop drives a current, and {} has none. Use physics: eddy_current.",
                          base.physics));
+  if (base.problem->waveform() == nullptr)
+    top.fail("frequencies", "this loop runs in time. Give time in their place.");
+}
+
+void require_steppable(const Section& top, const Case& base) {
+  require_transient(top, base);
+  if (base.find("time.start")->text != "rest")
+    top.fail("time.start", "this loop starts from rest. Leave this out.");
 }
 
 SteppedRun::SteppedRun(const Study& study, FieldModel& model)

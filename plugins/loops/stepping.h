@@ -7,6 +7,8 @@ namespace fluxloop::loops {
 
 /// Refuses a base case that has no time.
 void require_transient(const Section& top, const Case& base);
+/// Also one that does not start from rest.
+void require_steppable(const Section& top, const Case& base);
 
 /// A stepper for the base case, with the accounts that every loop in time keeps.
 class SteppedRun {

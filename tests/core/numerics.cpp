@@ -21,6 +21,11 @@ DiffusionSystem diagonal_system(const std::vector<double>& taus) {
           }};
 }
 
+Forcing under(const Waveform& input, std::span<const double> times) {
+  return
+      [=](std::span<const double> time_constants) { return relax(input, time_constants, times); };
+}
+
 TEST(Krylov, MeetsItsToleranceOnTheStepResponseOfRandomSpectra) {
   Random random(1, 0);
   const std::array times{0.05, 0.3, 2.0};
@@ -28,7 +33,7 @@ TEST(Krylov, MeetsItsToleranceOnTheStepResponseOfRandomSpectra) {
     std::vector<double> taus(1 + random.below(300));
     for (double& tau : taus) tau = std::pow(10, -4 * random.uniform());
     KrylovProjection projection(diagonal_system(taus));
-    const Trajectory path = projection.solve({{0, 2}, {1, 1}}, times, 1, 1e-6);
+    const Trajectory path = projection.solve(under({{0, 2}, {1, 1}}, times), 1, 1e-6);
     for (std::size_t frame = 0; frame < times.size(); ++frame) {
       double error = 0;
       for (std::size_t i = 0; i < taus.size(); ++i) {
@@ -48,9 +53,9 @@ TEST(Krylov, AnAnswerDoesNotDependOnEarlierQuestions) {
   const Waveform ramp{{0, 1}, {0, 1}};
   const std::array times{0.5, 1.0};
   KrylovProjection used(diagonal_system(taus));
-  std::ignore = used.solve(ramp, times, 100, 1e-8);
-  EXPECT_EQ(used.solve(ramp, times, 1, 1e-3).states,
-            KrylovProjection(diagonal_system(taus)).solve(ramp, times, 1, 1e-3).states);
+  std::ignore = used.solve(under(ramp, times), 100, 1e-8);
+  EXPECT_EQ(used.solve(under(ramp, times), 1, 1e-3).states,
+            KrylovProjection(diagonal_system(taus)).solve(under(ramp, times), 1, 1e-3).states);
 }
 
 TEST(GridSpace, ReproducesAPolynomialOfItsDegreeWithItsGradient) {

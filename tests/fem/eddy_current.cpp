@@ -6,6 +6,7 @@
 
 #include "core/error.h"
 #include "plugins/modules.h"
+#include "tests/support/probe_error.h"
 #include "tests/support/workspace.h"
 
 namespace fluxloop {
@@ -50,19 +51,9 @@ std::vector<double> direct_current(std::vector<std::string> overrides) {
 }
 
 TEST(EddyCurrent, ProbesMatchAnEdgeElementCode) {
-  const std::vector<double> flux = base_case().at_probes();
-  const std::vector<double> expected = test::read_vectors(reference("probes.csv"));
-  ASSERT_EQ(flux.size(), expected.size());
-  for (std::size_t probe = 0; probe < 8; ++probe) {
-    double error = 0;
-    double peak = 0;
-    for (std::size_t i = 150 * probe; i < 150 * (probe + 1); i += 3) {
-      error = std::max(error, std::hypot(flux[i] - expected[i], flux[i + 1] - expected[i + 1],
-                                         flux[i + 2] - expected[i + 2]));
-      peak = std::max(peak, std::hypot(expected[i], expected[i + 1], expected[i + 2]));
-    }
-    EXPECT_LT(error / peak, 0.005) << probe;
-  }
+  EXPECT_LT(
+      test::probe_error(base_case().at_probes(), test::read_vectors(reference("probes.csv")), 50),
+      0.005);
 }
 
 TEST(EddyCurrent, TheFieldOnAllSidesMatchesAnEdgeElementCode) {

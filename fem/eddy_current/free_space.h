@@ -1,0 +1,37 @@
+#pragma once
+
+#include <vector>
+
+#include "core/box_tree.h"
+#include "core/geometry.h"
+#include "core/grid_space.h"
+
+namespace fluxloop::eddy_current {
+
+/// The vector potential in unbounded space, at fixed targets, of current elements at fixed sources
+/// and of their images. Both lie on the positive side of the mirrors, and apart.
+class FreeSpace {
+ public:
+  FreeSpace(std::vector<Point> sources, std::vector<Point> targets, const Mirrors& mirrors);
+
+  /// From the elements in A m, to A in Wb/m. Each is as [point][component].
+  [[nodiscard]] std::vector<Vector3> potential(std::span<const Vector3> elements) const;
+
+ private:
+  /// Sources that no target is near, which a small grid of proxies stands for.
+  struct Cluster {
+    std::span<const std::size_t> members;
+    std::optional<GridSpace> grid;  ///< None if the members stand for themselves.
+  };
+
+  void gather(std::size_t node, const BoxTree& targets);
+
+  std::vector<Point> sources_;
+  std::vector<Point> targets_;
+  Mirrors mirrors_;
+  BoxTree tree_;
+  std::vector<Cluster> clusters_;
+  std::array<std::vector<double>, 3> proxies_;  ///< Their coordinates.
+};
+
+}  // namespace fluxloop::eddy_current

@@ -1,0 +1,241 @@
+#include "fem/eddy_current/meshed_settings.h"
+
+#include <fmt/ranges.h>
+
+#include <set>
+
+#include "core/error.h"
+#include "core/text.h"
+#include "meshes/mesh_settings.h"
+
+namespace fluxloop::eddy_current {
+namespace {
+
+constexpr std::size_t most_sources = 100;
+
+/// The highest degree that leaves a solve within some tens of seconds, and 2 at least.
+int default_order(const Mesh& mesh) {
+  double corners = 0;
+  for (const Part& part : mesh.parts) {
+    if (!part.is_surface())
+      corners += static_cast<double>(part.size()) / (part.shape == Shape::tetrahedron ? 6 : 1);
+  }
+  if (64 * corners <= 60'000) return 4;
+  return 27 * corners <= 200'000 ? 3 : 2;
+}
+
+std::shared_ptr<const Mesh> read_mesh(Section& section, DevicePlan& plan, Settings& settings) {
+  const MeshFile file = read_mesh_file(
+      section, "A Gmsh mesh of tetrahedra or hexahedra with named groups, the air included.");
+  plan.unit = file.unit;
+  settings.order = default_order(*file.mesh);
+  section.add("order", settings.order, {.minimum = 2, .maximum = LagrangeElement::max_degree});
+  section.section("symmetry", Role::geometry, [&](Section& planes) {
+    for (const std::string& name : planes.keys()) {
+      std::string kind;
+      planes.add(name, kind,
+                 {.required = true,
+                  .choices = {"flux_parallel", "flux_normal"},
+                  .doc = "Makes a named surface on x = 0, y = 0 or z = 0 a mirror: B runs along "
+                         "it, or stands on it."});
+      plan.symmetry.push_back(
+          {name, kind == "flux_parallel" ? Mirror::flux_parallel : Mirror::flux_normal});
+    }
+  });
+  return file.mesh;
+}
+
+/// Returns its turns.
+double read_coil(Section& material, DevicePlan::Coil& coil) {
+  double turns = 0;
+  material.set_role(Role::source);
+  material.add("turns", turns,
+               {.minimum = -1e9,
+                .maximum = 1e9,
+                .required = true,
+                .doc = "Makes the volume a stranded coil: a ring with a uniform current density "
+                       "and no eddy currents."});
+  material.set_role(Role::geometry);
+  material.add("axis", coil.axis,
+               {.minimum = -1e6,
+                .maximum = 1e6,
+                .required = true,
+                .doc = "Of a coil: the direction of the field that it makes at its middle."});
+  if (norm(coil.axis) == 0) material.fail("axis", "give a direction, such as [0, 0, 1].");
+  coil.axis = (1 / norm(coil.axis)) * coil.axis;
+  return turns;
+}
+
+/// As the study has it, whatever a sweep makes of it.
+bool is_written_as_air(const Node* material) {
+  const Node* conductivity = material != nullptr ? material->find("conductivity") : nullptr;
+  if (conductivity == nullptr) return false;
+  std::string_view text = trim(conductivity->text);
+  return take_number(text) == 0;
+}
+
+/// Returns the coils' turns.
+std::vector<double> read_materials(Section& all, const Mesh& mesh, DevicePlan& plan,
+                                   Settings& settings) {
+  std::vector<double> turns;
+  settings.conductivities = {0};
+  for (const Part& part : mesh.parts) {
+    if (part.is_surface() || !has_material(all, mesh, part, "conductivity: ...")) continue;
+    const bool is_air = is_written_as_air(all.peek(part.name));
+    all.named_section(part.name, Role::material, [&](Section& material) {
+      require_non_magnetic(material);
+      if (material.peek("turns") != nullptr || material.peek("axis") != nullptr) {
+        if (!is_air && material.peek("conductivity") != nullptr)
+          material.fail("conductivity", "a stranded coil has no eddy currents. Leave this out.");
+        turns.push_back(read_coil(material, plan.coils.emplace_back(DevicePlan::Coil{part.name})));
+      } else if (!is_air) {
+        plan.conductors.push_back(part.name);
+        settings.conductivities.push_back(read_conductivity(material));
+      }
+      material.set_role(Role::none);
+      double zero = 0;
+      if (is_air) material.add("conductivity", zero, {.unit = "S/m"});
+    });
+  }
+  if (plan.conductors.empty()) {
+    all.fail("",
+             fmt::format("no volume conducts. Give one a conductivity above 0. The mesh has: {}.",
+                         list_groups(mesh)));
+  }
+  return turns;
+}
+
+/// In the order of their names, so that a model does not depend on that in which they are written.
+void read_terminals(Section& section, DevicePlan& plan, std::vector<double>& shares) {
+  plan.terminals = section.keys();
+  std::ranges::sort(plan.terminals);
+  for (const std::string& name : plan.terminals) {
+    section.add(name, shares.emplace_back(),
+                {.minimum = -1e9,
+                 .maximum = 1e9,
+                 .required = true,
+                 .doc = "Makes a named surface of a mesh file a terminal, through which this many "
+                        "times the current enters."});
+  }
+}
+
+void require_return_paths(const Section& study, const DeviceGeometry& geometry,
+                          std::span<const double> shares) {
+  for (const std::vector<std::size_t>& terminals : geometry.circuits().closed) {
+    double sum = 0;
+    double size = 0;
+    std::vector<std::string> names;
+    for (const std::size_t terminal : terminals) {
+      sum += shares[terminal];
+      size += std::abs(shares[terminal]);
+      names.push_back(geometry.device().plan.terminals[terminal]);
+    }
+    if (terminals.size() > 1 && std::abs(sum) <= 1e-6 * size) continue;
+    study.fail("terminals." + names.front(),
+               fmt::format("the current that enters through {} has no return path. Lead the "
+                           "conductor back to the outer boundary; if that end is a terminal too, "
+                           "make the shares add up to 0.",
+                           join(names)));
+  }
+}
+
+std::string key_of(const Mesh& mesh, const DevicePlan& plan) {
+  std::string key = fmt::format("device {} {} {} {} {}", static_cast<const void*>(&mesh), plan.unit,
+                                plan.conductors, plan.terminals, plan.sections);
+  for (const auto& [name, axis] : plan.coils) key += fmt::format("\n{} {}", name, axis);
+  for (const auto& [name, kind] : plan.symmetry)
+    key += fmt::format("\n{} {}", name, static_cast<int>(kind));
+  return key;
+}
+
+}  // namespace
+
+double read_conductivity(Section& material) {
+  double conductivity = 0;
+  material.add("conductivity", conductivity,
+               {.unit = "S/m",
+                .minimum = 1,
+                .maximum = 1e12,
+                .required = true,
+                .doc = "The electrical conductivity. In a mesh file, 0 makes the volume air."});
+  return conductivity;
+}
+
+void require_non_magnetic(Section& material) {
+  const Node* given = material.peek("relative_permeability");
+  if (given == nullptr) return;
+  if (std::string_view text = trim(given->text); take_number(text) != 1 || !text.empty()) {
+    material.fail("relative_permeability",
+                  "eddy_current takes non-magnetic materials only, since its nodal elements would "
+                  "be wrong at the face of a permeable one. Leave this out, or use physics: "
+                  "magnetostatic for a steady field.");
+  }
+  material.skip("relative_permeability");
+}
+
+MeshedShape read_meshed_device(Section& study, Settings& settings) {
+  DevicePlan plan;
+  std::shared_ptr<const Mesh> mesh;
+  std::vector<double> turns;
+  settings.sources.clear();
+  study.section("mesh", Role::geometry,
+                [&](Section& section) { mesh = read_mesh(section, plan, settings); });
+  study.section("materials", Role::material,
+                [&](Section& all) { turns = read_materials(all, *mesh, plan, settings); });
+  study.section("terminals", Role::source,
+                [&](Section& section) { read_terminals(section, plan, settings.sources); });
+  study.add("sections", plan.sections,
+            {.doc = "Named flat surfaces of a mesh file. terminal.csv gets the current through "
+                    "each, as NAME_current_A."});
+  if (std::set(plan.sections.begin(), plan.sections.end()).size() < plan.sections.size())
+    study.fail("sections", "a surface is listed twice. Keep one.");
+  settings.sources.insert(settings.sources.end(), turns.begin(), turns.end());
+  if (settings.sources.size() > most_sources) {
+    study.fail("terminals",
+               fmt::format("terminals and coils together exceed the limit of {}.", most_sources));
+  }
+  settings.applies_field = settings.sources.empty();
+
+  const std::string key = key_of(*mesh, plan);
+  MeshedShape shape;
+  shape.geometry = *study.files().get<std::shared_ptr<const DeviceGeometry>>(
+      key, [&] { return std::make_shared<const DeviceGeometry>(*mesh, plan); });
+  require_return_paths(study, *shape.geometry, settings.sources);
+  shape.space = study.files().get<MeshSpace>(fmt::format("{} {}", settings.order, key), [&] {
+    return MeshSpace(shape.geometry->device().volumes, settings.order);
+  });
+  return shape;
+}
+
+void read_applied_field(Section& excitation, const MeshedShape& shape, Settings& settings) {
+  const DeviceMesh& device = shape.geometry->device();
+  if (excitation.peek("applied_field") == nullptr) {
+    excitation.fail(
+        "",
+        "nothing drives this device. Add applied_field here, a surface under terminals, "
+        "or a coil under materials, with turns and an axis.");
+  }
+  Vector3 field{};
+  excitation.add("applied_field", field,
+                 {.unit = "T",
+                  .minimum = -1000,
+                  .maximum = 1000,
+                  .doc = "A uniform field, for a mesh file with no terminal or coil: its "
+                         "amplitude, or what the waveform, then a pure number, multiplies."});
+  if (!device.walled_by.empty()) {
+    excitation.fail(
+        "applied_field",
+        fmt::format("\"{}\" reaches the outer boundary of {}, where its currents are not defined. "
+                    "Surround it with meshed air, or name that face under mesh.symmetry.",
+                    device.walled_by, device.source));
+  }
+  for (const std::size_t axis : field_axes(device.mirrors))
+    settings.sources.push_back(std::exchange(field[axis], 0));
+  if (field != Vector3{} || settings.sources.empty()) {
+    excitation.fail("applied_field",
+                    "it breaks mesh.symmetry. It must run along each flux_parallel plane, and "
+                    "stand on a flux_normal one.");
+  }
+}
+
+}  // namespace fluxloop::eddy_current

@@ -1,0 +1,42 @@
+#pragma once
+
+// Only sources include this, so that PETSc stays out of our headers.
+#include <petscksp.h>
+
+#include <mutex>
+
+namespace fluxloop::petsc {
+
+/// PETSc is not thread-safe, and a program may hold solvers in several threads.
+[[nodiscard]] std::recursive_mutex& mutex();
+/// Takes that, and starts PETSc if need be.
+[[nodiscard]] std::unique_lock<std::recursive_mutex> lock();
+
+/// Throws RunError for a code other than zero.
+void check(PetscErrorCode code);
+
+/// Owns one of PETSc's objects.
+template <typename T>
+class Handle {
+ public:
+  Handle() = default;
+  Handle(const Handle&) = delete;
+  Handle& operator=(const Handle&) = delete;
+  ~Handle() {
+    if (object_ == nullptr) return;
+    const std::scoped_lock held(mutex());
+    PetscObjectDestroy(reinterpret_cast<PetscObject*>(&object_));
+  }
+
+  operator T() const { return object_; }  // NOLINT(google-explicit-constructor)
+  /// For a function that creates it.
+  [[nodiscard]] T* out() { return &object_; }
+
+ private:
+  T object_ = nullptr;
+};
+
+/// Makes a solver that factorises its positive definite matrix.
+void create_cholesky(Handle<KSP>& solver);
+
+}  // namespace fluxloop::petsc

@@ -1,0 +1,239 @@
+#include "meshes/device_mesh.h"
+
+#include "core/error.h"
+#include "core/text.h"
+#include "meshes/mesh_settings.h"
+#include "meshes/topology.h"
+
+namespace fluxloop {
+namespace {
+
+/// Coordinates that differ by less than this share of the mesh's size are the same.
+constexpr double grain = 1e-7;
+
+std::vector<const Part*> find_surface(const Mesh& mesh, const std::string& name) {
+  std::vector<const Part*> parts;
+  for (const Part& part : mesh.parts) {
+    if (part.is_surface() && equal_ignoring_case(part.name, name)) parts.push_back(&part);
+  }
+  if (parts.empty()) {
+    throw InputError(
+        "{0}: it has no surface \"{1}\". Add Physical Surface(\"{1}\") in Gmsh. The mesh has: {2}.",
+        mesh.source, name, list_groups(mesh));
+  }
+  return parts;
+}
+
+/// Also turns a mesh that lies on a mirror's negative side into its image.
+Mirrors place_mirrors(Mesh& mesh, std::span<const DevicePlan::Plane> planes) {
+  Mirrors mirrors{};
+  std::optional<Box> bounds;
+  for (const Part& part : mesh.parts) {
+    if (!part.is_surface())
+      bounds = mesh.box_of(part.nodes).joined(bounds.value_or(mesh.box_of(part.nodes)));
+  }
+  if (!bounds) return mirrors;
+  const double slack = grain * bounds->diagonal();
+  for (const auto& [name, kind] : planes) {
+    for (const Part* part : find_surface(mesh, name)) {
+      // One group may hold several planes.
+      for (std::size_t cell = 0; cell < part->size(); ++cell) {
+        const Box box = mesh.box_of(part->cell(cell));
+        const std::size_t axis = box.axes_by_size()[0];
+        if (std::max(-box.low[axis], box.high[axis]) > slack ||
+            std::min(-bounds->low[axis], bounds->high[axis]) > slack) {
+          throw InputError(
+              "{}: the symmetry plane \"{}\" has a face at {}. It must lie on x = 0, y = 0 or "
+              "z = 0, with all of the mesh on one side. Move the mesh.",
+              mesh.source, name, describe(box.centre()));
+        }
+        if (mirrors[axis] != Mirror::none && mirrors[axis] != kind) {
+          throw InputError("{}: the plane {} = 0 has two kinds of symmetry. Keep one.", mesh.source,
+                           "xyz"[axis]);
+        }
+        mirrors[axis] = kind;
+      }
+    }
+  }
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (mirrors[axis] == Mirror::none) continue;
+    for (Point& node : mesh.nodes)
+      node[axis] = std::abs(node[axis]) > slack ? std::abs(node[axis]) : 0;
+  }
+  return mirrors;
+}
+
+Box box_of(const VolumeMesh& volumes, std::span<const std::size_t> nodes) {
+  std::vector<Point> points;
+  for (const std::size_t node : nodes) points.push_back(volumes.nodes()[node]);
+  return bounding_box(points);
+}
+
+/// Sorts the outer faces into mirrors, and walls or free space.
+void classify_boundary(DeviceMesh& device) {
+  const VolumeMesh& volumes = *device.volumes;
+  const Box& bounds = volumes.bounds();
+  const double slack = grain * bounds.diagonal();
+  std::vector<bool> exposed(volumes.nodes().size());
+  std::optional<Point> off_box;
+  for (DeviceMesh::Outer& face : device.boundary) {
+    const std::vector<std::size_t> nodes = volumes.nodes_on(face.side);
+    const Box box = box_of(volumes, nodes);
+    face.axis = box.axes_by_size()[0];
+    const bool at_low = box.high[face.axis] <= bounds.low[face.axis] + slack;
+    if (at_low) face.kind = device.mirrors[face.axis];
+    if (face.kind != Mirror::none) continue;
+    if (!at_low && box.low[face.axis] < bounds.high[face.axis] - slack) off_box = box.centre();
+    for (const std::size_t node : nodes) exposed[node] = true;
+  }
+  for (std::size_t cell = 0; cell < volumes.size(); ++cell) {
+    if (device.bodies[cell] == 0 ||
+        std::ranges::none_of(volumes.cell(cell), [&](std::size_t node) { return exposed[node]; }))
+      continue;
+    const std::string& name = device.name_of(device.bodies[cell]);
+    if (!device.conducts(cell)) {
+      throw InputError(
+          "{}: the coil \"{}\" reaches the outer boundary near {}. Surround it with meshed air, "
+          "joined to it with BooleanFragments, or name that face under mesh.symmetry.",
+          device.source, name, describe(volumes.centre_of(cell)));
+    }
+    device.walled_by = name;
+  }
+  if (device.walled_by.empty()) return;
+  if (off_box) {
+    throw InputError(
+        "{}: \"{}\" reaches the outer boundary, which is curved or re-entrant at {}. Surround the "
+        "conductors with meshed air, joined to them with BooleanFragments. If they must reach the "
+        "boundary, as terminals do, it has to be a box along the axes.",
+        device.source, device.walled_by, describe(*off_box));
+  }
+  for (DeviceMesh::Outer& face : device.boundary) {
+    if (face.kind == Mirror::none) face.kind = Mirror::flux_parallel;
+  }
+}
+
+void add_patches(const Mesh& mesh, const Part& part, std::size_t cell,
+                 std::vector<DeviceMesh::Patch>& patches) {
+  for (const auto& triangle : info(part.shape).simplices) {
+    const auto corner = [&](std::size_t i) { return mesh.nodes[part.cell(cell)[triangle[i]]]; };
+    const Vector3 area = (1.0 / 6) * cross(corner(1) - corner(0), corner(2) - corner(0));
+    for (std::size_t i = 0; i < 3; ++i)
+      patches.push_back({(1.0 / 6) * (corner(0) + corner(1) + corner(2)) + 0.5 * corner(i), area});
+  }
+}
+
+/// Turns a section's patches towards the axis that is nearest to its normal.
+void complete_section(const DeviceMesh& device, const std::string& name,
+                      std::vector<DeviceMesh::Patch>& patches, const Box& box) {
+  const Vector3 first = patches.front().area;
+  const double largest = std::ranges::max(first, {}, [](double x) { return std::abs(x); });
+  const double copies = std::exp2(std::ranges::count(device.touched_by(box), Mirror::flux_normal));
+  for (auto& [point, area] : patches) {
+    if (norm(cross(area, first)) > 1e-3 * norm(area) * norm(first))
+      throw InputError("{}: the section \"{}\" is not flat. Cut the conductor with a plane.",
+                       device.source, name);
+    area = std::copysign(copies, largest * dot(area, first)) * area;
+  }
+}
+
+}  // namespace
+
+DeviceMesh::DeviceMesh(Mesh mesh, DevicePlan given) : source(mesh.source), plan(std::move(given)) {
+  for (Point& node : mesh.nodes) node = plan.unit * node;
+  mirrors = place_mirrors(mesh, plan.symmetry);
+  volumes = std::make_shared<const VolumeMesh>(mesh);
+  const Topology topology(mesh);
+  for (const Part& part : mesh.parts) {
+    std::size_t body = body_count();
+    while (body > 0 && name_of(body) != part.name) --body;
+    if (!part.is_surface()) bodies.insert(bodies.end(), part.size(), static_cast<int>(body));
+  }
+
+  const auto side_of = [&](const Topology::Face& face) {
+    return Side{volumes->start_of(face.part) + face.cell, face.side};
+  };
+  surfaces.resize(body_count() + 1);
+  topology.each_face([&](std::span<const Topology::Face> faces) {
+    const std::array sides{side_of(faces.front()), side_of(faces.back())};
+    if (faces.size() == 1) boundary.push_back({sides[0]});
+    if (bodies[sides[0].cell] == bodies[sides[1].cell]) return;
+    for (const Side& side : sides) surfaces[bodies[side.cell]].push_back(side);
+  });
+  classify_boundary(*this);
+
+  const auto each_conducting_cell = [&](const std::string& name, const auto& use) {
+    bool any = false;
+    for (const Part* part : find_surface(mesh, name)) {
+      for (std::size_t cell = 0; cell < part->size(); ++cell) {
+        for (const Topology::Face& face : topology.under(*part, cell)) {
+          if (!conducts(side_of(face).cell)) continue;
+          use(*part, cell, side_of(face));
+          any = true;
+          break;
+        }
+      }
+    }
+    if (!any) {
+      throw InputError(
+          "{}: the surface \"{}\" lies on no conductor's cells. Join it to the conductor with "
+          "BooleanFragments.",
+          source, name);
+    }
+  };
+  for (const std::string& name : plan.terminals) {
+    terminals.emplace_back();
+    each_conducting_cell(name, [&](const Part& /*part*/, std::size_t /*cell*/, const Side& side) {
+      terminals.back().push_back(side);
+    });
+  }
+  for (const std::string& name : plan.sections) {
+    std::vector<std::size_t> nodes;
+    sections.emplace_back();
+    each_conducting_cell(name, [&](const Part& part, std::size_t cell, const Side& /*side*/) {
+      add_patches(mesh, part, cell, sections.back());
+      nodes.insert(nodes.end(), part.cell(cell).begin(), part.cell(cell).end());
+    });
+    complete_section(*this, name, sections.back(), mesh.box_of(nodes));
+  }
+}
+
+const std::string& DeviceMesh::name_of(std::size_t body) const {
+  return body <= plan.conductors.size() ? plan.conductors[body - 1]
+                                        : plan.coils[body - 1 - plan.conductors.size()].name;
+}
+
+std::vector<std::size_t> DeviceMesh::cells_of(std::size_t body) const {
+  std::vector<std::size_t> cells;
+  for (std::size_t cell = 0; cell < bodies.size(); ++cell) {
+    if (std::cmp_equal(bodies[cell], body)) cells.push_back(cell);
+  }
+  return cells;
+}
+
+Mirrors DeviceMesh::touched_by(const Box& box) const {
+  Mirrors touched{};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (box.low[axis] == 0) touched[axis] = mirrors[axis];
+  }
+  return touched;
+}
+
+Box DeviceMesh::whole_box(std::size_t body) const {
+  std::vector<std::size_t> nodes;
+  for (const std::size_t cell : cells_of(body))
+    nodes.insert(nodes.end(), volumes->cell(cell).begin(), volumes->cell(cell).end());
+  const Box box = box_of(*volumes, nodes);
+  return unfold(box, touched_by(box));
+}
+
+std::optional<int> DeviceMesh::body_at(const Point& point) const {
+  std::vector<std::size_t> cells;
+  volumes->find_cells(point, cells);
+  std::optional<int> body;
+  for (const std::size_t cell : cells) {
+    if (body.value_or(0) == 0 || (bodies[cell] > 0 && bodies[cell] < *body)) body = bodies[cell];
+  }
+  return body;
+}
+
+}  // namespace fluxloop

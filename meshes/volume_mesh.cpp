@@ -1,0 +1,167 @@
+#include "meshes/volume_mesh.h"
+
+#include "core/error.h"
+#include "core/text.h"
+
+namespace fluxloop {
+namespace {
+
+constexpr std::size_t most_nodes = 27;
+/// The share of the cells that may fold over.
+constexpr double most_folded = 0.02;
+
+Shape shape_of(const Mesh& mesh) {
+  std::optional<Shape> shape;
+  for (const Part& part : mesh.parts) {
+    if (part.is_surface()) continue;
+    if (shape && shape != part.shape)
+      throw InputError("{}: it has both tetrahedra and hexahedra. Mesh it with one kind.",
+                       mesh.source);
+    shape = part.shape;
+  }
+  if (!shape)
+    throw InputError(
+        "{}: it has no volumes. Name each with Physical Volume(\"name\"), and mesh with gmsh -3.",
+        mesh.source);
+  return *shape;
+}
+
+}  // namespace
+
+VolumeMesh::VolumeMesh(const Mesh& mesh)
+    : nodes_(mesh.nodes),
+      cells_{"", shape_of(mesh)},
+      element_(LagrangeElement::of_mesh(shape(), 2)),
+      centre_((shape() == Shape::tetrahedron ? 0.25 : 0.5) * Point{1, 1, 1}),
+      middle_(shapes_at(centre_)) {
+  for (const Part& part : mesh.parts) {
+    starts_.push_back(size());
+    if (!part.is_surface())
+      cells_.nodes.insert(cells_.nodes.end(), part.nodes.begin(), part.nodes.end());
+  }
+  bounds_ = mesh.box_of(cells_.nodes);
+  unfold(mesh.source);
+}
+
+bool VolumeMesh::is_curved(std::size_t index) const {
+  const auto own = cell(index);
+  const double size = norm(nodes_[own[1]] - nodes_[own[0]]);
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    const auto& parents = info(shape()).parents[i];
+    Vector3 sum{};
+    for (const int corner : parents) sum = sum + (nodes_[own[corner]] - nodes_[own[i]]);
+    if (dot(sum, sum) > 1e-12 * size * size) return true;
+  }
+  return false;
+}
+
+// The test stays clear of the corners, at which a sound cell on a smooth surface may be flat.
+std::vector<std::size_t> VolumeMesh::folded_cells() const {
+  std::vector<std::vector<double>> tests;
+  for (const Point& place : element_.places())
+    tests.push_back(shapes_at(centre_ + 0.9 * (place - centre_)));
+  std::vector<std::size_t> folded;
+  for (std::size_t index = 0; index < size(); ++index) {
+    if (shape() == Shape::tetrahedron && !is_curved(index)) continue;
+    const double middle = map(index, middle_).second.determinant;
+    if (std::ranges::any_of(tests, [&](const auto& shapes) {
+          return !(map(index, shapes).second.determinant / middle > 0);
+        }))
+      folded.push_back(index);
+  }
+  return folded;
+}
+
+void VolumeMesh::unfold(const std::string& source) {
+  for (int round = 0;; ++round) {
+    const std::vector<std::size_t> folded = folded_cells();
+    if (folded.empty()) return;
+    if (round == 10 || std::cmp_greater(folded.size(), 2 + std::lround(most_folded * size()))) {
+      throw InputError(
+          "{}: it has inverted cells, one of them at {}. Mesh it more finely where it curves, or "
+          "with Mesh.HighOrderOptimize = 1.",
+          source, describe(centre_of(folded.front())));
+    }
+    for (const std::size_t index : folded) {
+      std::vector<Point> own;
+      for (const std::size_t node : cell(index)) own.push_back(nodes_[node]);
+      for (std::size_t i = 0; i < own.size(); ++i)
+        nodes_[cell(index)[i]] = mean_of(own, info(shape()).parents[i]);
+    }
+  }
+}
+
+std::vector<std::size_t> VolumeMesh::nodes_on(const Side& side) const {
+  const ShapeInfo& kind = info(shape());
+  const auto own = cell(side.cell);
+  std::vector<std::size_t> result;
+  for (const int corner : kind.faces[side.side]) result.push_back(own[corner]);
+  for (std::size_t i = kind.corners.size(); i < own.size(); ++i) {
+    if (kind.lies_on(side.side, i)) result.push_back(own[i]);
+  }
+  return result;
+}
+
+std::vector<double> VolumeMesh::shapes_at(const Point& place) const {
+  std::vector<double> shapes(4 * element_.size());
+  element_.evaluate(place, shapes);
+  return shapes;
+}
+
+std::pair<Point, Jacobian> VolumeMesh::map(std::size_t index,
+                                           std::span<const double> shapes) const {
+  const auto own = cell(index);
+  std::array<Point, most_nodes> points;
+  Point position{};
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    points[i] = nodes_[own[i]];
+    position = position + shapes[i] * points[i];
+  }
+  return {position, Jacobian(std::span(points).first(own.size()), shapes.subspan(own.size()))};
+}
+
+std::pair<Point, Jacobian> VolumeMesh::place_of(std::size_t index, const Point& point) const {
+  Point place = centre_;
+  auto mapped = map(index, middle_);
+  for (int iteration = 0; iteration < 30; ++iteration) {
+    const Vector3 miss = point - mapped.first;
+    const auto& inverse = mapped.second.inverse;
+    const Vector3 step{dot(inverse[0], miss), dot(inverse[1], miss), dot(inverse[2], miss)};
+    place = place + step;
+    if (dot(step, step) < 1e-18) return {place, mapped.second};
+    if (!(element_.outside(place) < 2)) break;
+    std::array<double, 4 * most_nodes> shapes;
+    element_.evaluate(place, shapes);
+    mapped = map(index, shapes);
+  }
+  return {{-1, -1, -1}, mapped.second};
+}
+
+// By the Gauss rule of degree 2 or 3, whose points lie on the way to the corners.
+double VolumeMesh::volume_of(std::size_t index) const {
+  const bool simplex = shape() == Shape::tetrahedron;
+  double sum = 0;
+  for (const Point& corner : info(shape()).corners) {
+    const Point place = centre_ + std::sqrt(simplex ? 0.2 : 1.0 / 3) * (corner - centre_);
+    sum += map(index, shapes_at(place)).second.determinant;
+  }
+  return std::abs(sum) / (simplex ? 24 : 8);
+}
+
+void VolumeMesh::find_cells(const Point& point, std::vector<std::size_t>& found) const {
+  std::call_once(built_, [this] {
+    for (std::size_t index = 0; index < size(); ++index) {
+      Box box{nodes_[cell(index)[0]], nodes_[cell(index)[0]]};
+      for (const std::size_t node : cell(index)) box = box.joined({nodes_[node], nodes_[node]});
+      boxes_.push_back(box.padded((is_curved(index) ? 0.1 : 1e-6) * box.diagonal()));
+    }
+    tree_.emplace(boxes_, 4);
+  });
+  found.clear();
+  tree_.value().near(point, 0, [&](std::size_t index) {
+    if (boxes_[index].contains(point) && element_.outside(place_of(index, point).first) <= 1e-7)
+      found.push_back(index);
+  });
+}
+
+}  // namespace fluxloop
