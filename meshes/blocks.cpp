@@ -1,22 +1,88 @@
 #include "meshes/blocks.h"
 
 #include <algorithm>
-#include <limits>
+
+#include "core/inline_math.h"
+#include "core/vector_clones.h"
 
 namespace fluxloop {
 namespace {
 
-double signed_distance(const Box& box, const Point& point) {
-  double beyond = -std::numeric_limits<double>::infinity();
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    beyond = std::max({beyond, box.low[axis] - point[axis], point[axis] - box.high[axis]});
+/// How far a point lies beyond the nearer of a box's two faces along each axis.
+[[gnu::always_inline]] inline Vector3 beyond_faces(const Box& box, const Point& point) {
+  Vector3 beyond{};
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    beyond[axis] = std::max(box.low[axis] - point[axis], point[axis] - box.high[axis]);
+  return beyond;
+}
+
+/// Writes two rows of features of each point's signed depth, and returns their end. B has a kink at
+/// each interface and decays away from it, which these two shapes offer ready-made.
+template <typename DepthAt>
+[[gnu::always_inline]] inline float* write_shapes(std::size_t count, DepthAt depth_at,
+                                                  float* __restrict rows) {
+  for (std::size_t i = 0; i < count; ++i) rows[i] = depth_at(i);
+  for (std::size_t i = 0; i < count; ++i) {
+    const float decay = decay_over(std::abs(rows[i]));
+    rows[i] = std::copysign((1 - decay * decay) / (1 + decay * decay), rows[i]);
+    rows[count + i] = decay;
   }
-  return beyond > 0 ? box.distance(point) : beyond;
+  return rows + 2 * count;
+}
+
+FLUXLOOP_VECTOR_CLONES float* write_axis_features(std::span<const double> coordinates,
+                                                  double centre, double size,
+                                                  std::span<const double> faces, double per_length,
+                                                  float* rows) {
+  const double gain = 3 / size;
+  for (const double coordinate : coordinates)
+    *rows++ = inline_asinh(static_cast<float>(gain * (coordinate - centre)));
+  for (const double face : faces) {
+    rows = write_shapes(
+        coordinates.size(),
+        [&](std::size_t i) { return static_cast<float>((coordinates[i] - face) * per_length); },
+        rows);
+  }
+  return rows;
+}
+
+FLUXLOOP_VECTOR_CLONES void write_box_features(const FoldedTile& tile, std::span<const Box> boxes,
+                                               double per_length, float* rows) {
+  for (const Box& box : boxes) {
+    const auto depth_at = [&](std::size_t i) {
+      const auto [x, y, z] = per_length * beyond_faces(box, tile[i]);
+      const Vector3 outside{std::max(x, 0.0), std::max(y, 0.0), std::max(z, 0.0)};
+      return std::sqrt(static_cast<float>(dot(outside, outside))) +
+             static_cast<float>(std::min(std::max(x, std::max(y, z)), 0.0));
+    };
+    rows = write_shapes(tile.size(), depth_at, rows);
+  }
+}
+
+FLUXLOOP_VECTOR_CLONES void write_distances_to_edges(const FoldedTile& tile,
+                                                     std::span<const Box> boxes,
+                                                     double* __restrict least) {
+  std::fill_n(least, tile.size(), INFINITY);
+  for (const Box& box : boxes) {
+    for (std::size_t i = 0; i < tile.size(); ++i) {
+      // The squared distances to the nearer face along each axis, and to the span between the two.
+      Vector3 face = beyond_faces(box, tile[i]);
+      Vector3 span{};
+      for (std::size_t axis = 0; axis < 3; ++axis) {
+        span[axis] = std::max(face[axis] * std::abs(face[axis]), 0.0);
+        face[axis] *= face[axis];
+      }
+      least[i] = std::min(std::min(least[i], span[0] + face[1] + face[2]),
+                          std::min(face[0] + span[1] + face[2], face[0] + face[1] + span[2]));
+    }
+  }
+  for (std::size_t i = 0; i < tile.size(); ++i) least[i] = std::sqrt(least[i]);
 }
 
 }  // namespace
 
-BlockGeometry::BlockGeometry(BlockLayout layout) : layout_(std::move(layout)) {
+BlockGeometry::BlockGeometry(BlockLayout layout)
+    : layout_(std::move(layout)), domain_(unfolded(layout_.air)) {
   Box device = layout_.blocks.front().box;
   for (const auto& block : layout_.blocks) device = device.joined(block.box);
   device = unfolded(device);
@@ -30,8 +96,7 @@ BlockGeometry::BlockGeometry(BlockLayout layout) : layout_(std::move(layout)) {
       box.low[2] = -box.high[2];
     }
   }
-  surroundings_ =
-      device.padded(device.size(device.axes_by_size()[1]) / 3).clipped(unfolded(layout_.air));
+  surroundings_ = device.padded(device.size(device.axes_by_size()[1]) / 3).clipped(domain_);
 
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const double slack = 1e-12 * layout_.air.size(axis);
@@ -93,45 +158,23 @@ Point BlockGeometry::draw_near_material(Random& random, double spread) const {
   return point;
 }
 
-void BlockGeometry::add_features(const Point& folded, double length,
-                                 std::vector<float>& features) const {
-  // B has a kink at each interface and decays away from it, which these two shapes offer
-  // ready-made.
-  const double per_length = 1 / length;
-  const auto add_distance = [&](double distance) {
-    const auto depth = static_cast<float>(distance * per_length);
-    const float decay = std::exp(-std::min(std::abs(depth), 20.0F));
-    features.push_back(std::copysign((1 - decay * decay) / (1 + decay * decay), depth));
-    features.push_back(decay);
-  };
-  const Box reach = surroundings_.clipped(layout_.air);
-  for (std::size_t axis = 0; axis < dimension(); ++axis) {
-    // The inverse hyperbolic sine, in a form that is four times quicker than the library's.
-    const auto place =
-        static_cast<float>(3 * (folded[axis] - reach.centre()[axis]) / reach.size(axis));
-    features.push_back(
-        std::copysign(std::log(std::abs(place) + std::sqrt(place * place + 1)), place));
-    for (const double face : faces_[axis]) add_distance(folded[axis] - face);
-  }
-  for (const Box& box : extended_) add_distance(signed_distance(box, folded));
+std::size_t BlockGeometry::feature_count() const {
+  std::size_t count = 2 * extended_.size();
+  for (std::size_t axis = 0; axis < dimension(); ++axis) count += 1 + 2 * faces_[axis].size();
+  return count;
 }
 
-double BlockGeometry::edge_distance(const Point& point) const {
-  const Point folded = fold(point, layout_.mirrors).point;
-  double least = INFINITY;
-  for (const Box& box : extended_) {
-    // The squared distances to the nearer face along each axis, and to the span between the two.
-    Vector3 face{};
-    Vector3 span{};
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      const double beyond = std::max(box.low[axis] - folded[axis], folded[axis] - box.high[axis]);
-      face[axis] = beyond * beyond;
-      span[axis] = std::max(beyond * std::abs(beyond), 0.0);
-    }
-    least = std::min({least, span[0] + face[1] + face[2], face[0] + span[1] + face[2],
-                      face[0] + face[1] + span[2]});
+void BlockGeometry::write_features(const FoldedTile& tile, double length, float* features) const {
+  const Box reach = surroundings_.clipped(layout_.air);
+  for (std::size_t axis = 0; axis < dimension(); ++axis) {
+    features = write_axis_features({tile.along(axis), tile.size()}, reach.centre()[axis],
+                                   reach.size(axis), faces_[axis], 1 / length, features);
   }
-  return std::sqrt(least);
+  write_box_features(tile, extended_, 1 / length, features);
+}
+
+void BlockGeometry::write_edge_distances(const FoldedTile& tile, double* distances) const {
+  write_distances_to_edges(tile, extended_, distances);
 }
 
 }  // namespace fluxloop

@@ -3,8 +3,8 @@
 #include <functional>
 #include <memory>
 
-#include "core/geometry.h"
 #include "core/settings.h"
+#include "core/tiled_geometry.h"
 
 namespace fluxloop {
 
@@ -39,7 +39,7 @@ struct BlockLayout {
   [[nodiscard]] double depth() const { return planar ? air.size(2) : 1; }
 };
 
-class BlockGeometry final : public Geometry {
+class BlockGeometry final : public TiledGeometry {
  public:
   explicit BlockGeometry(BlockLayout layout);
 
@@ -48,22 +48,23 @@ class BlockGeometry final : public Geometry {
   [[nodiscard]] const std::vector<double>& faces(std::size_t axis) const { return faces_[axis]; }
 
   [[nodiscard]] std::size_t dimension() const override { return layout_.planar ? 2 : 3; }
-  [[nodiscard]] Box domain() const override { return unfolded(layout_.air); }
+  [[nodiscard]] Box domain() const override { return domain_; }
   [[nodiscard]] Box surroundings() const override { return surroundings_; }
   [[nodiscard]] Mirrors mirrors() const override { return layout_.mirrors; }
   [[nodiscard]] std::vector<std::string> regions() const override { return layout_.regions; }
   [[nodiscard]] int region_at(const Point& point) const override;
   [[nodiscard]] double volume(int region) const override;
   [[nodiscard]] Point draw_near_material(Random& random, double spread) const override;
-  [[nodiscard]] double edge_distance(const Point& point) const override;
-  void add_features(const Point& folded, double length,
-                    std::vector<float>& features) const override;
+  [[nodiscard]] std::size_t feature_count() const override;
+  void write_features(const FoldedTile& tile, double length, float* features) const override;
+  void write_edge_distances(const FoldedTile& tile, double* distances) const override;
 
  private:
   [[nodiscard]] Box unfolded(Box box) const;
 
   BlockLayout layout_;
   std::array<std::vector<double>, 3> faces_;
+  Box domain_;
   Box surroundings_;
   std::vector<Box>
       extended_;  ///< The blocks, run on past the air box and the mirrors, which are no interfaces.
