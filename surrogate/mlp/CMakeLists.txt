@@ -8,7 +8,7 @@ fluxloop_module(mlp
     frame_sums.cpp model.cpp network.cpp plain_encoding.cpp
   PUBLIC fluxloop_core)
 # These let the loops use vector instructions and fused multiply-adds.
-set_source_files_properties(activation.cpp frame_sums.cpp PROPERTIES
+set_source_files_properties(activation.cpp feature_encoding.cpp frame_sums.cpp PROPERTIES
   COMPILE_OPTIONS "-fopenmp-simd;-ffp-contract=fast;-fno-trapping-math")
 
 if(FLUXLOOP_TRAINING)

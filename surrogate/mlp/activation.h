@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include "core/product.h"
 #include "surrogate/mlp/settings.h"
@@ -29,6 +30,10 @@ struct LayerState {
 /// Applies the activation to each value, and the chain rule to its derivatives.
 void activate(Activation activation, Streams streams, std::size_t points, const float* biases,
               LayerState& layer);
+
+/// Adds the biases and applies the activation, if there is one, in place and without derivatives.
+void activate_values(std::optional<Activation> activation, std::size_t rows, const float* biases,
+                     Matrix& sums);
 
 /// Turns the loss's derivatives by the layer's values into those by its sums, and adds those by
 /// its biases to `bias_gradient`.

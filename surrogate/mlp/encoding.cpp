@@ -70,6 +70,24 @@ bool Encoding::is_in_trained_range(const CaseCode& code) const {
   return true;
 }
 
+void Encoding::write_edge_distances(const Geometry& geometry, const FoldedTile& tile,
+                                    double* distances) const {
+  if (const auto* tiled = dynamic_cast<const TiledGeometry*>(&geometry)) {
+    tiled->write_edge_distances(tile, distances);
+  } else {
+    for (std::size_t i = 0; i < tile.size(); ++i) distances[i] = geometry.edge_distance(tile[i]);
+  }
+  const double per_length = 1 / length_scale;
+  for (double& distance : std::span(distances, tile.size()))
+    distance = std::min(distance * per_length, 100.0);
+}
+
+double Encoding::edge_distance(const Geometry& geometry, const Site& site) const {
+  double distance = 0;
+  write_edge_distances(geometry, fold_sites(geometry, {&site, 1}), &distance);
+  return distance;
+}
+
 void Encoding::save(const hdf5::Object& group) const {
   std::vector<std::string> keys;
   std::vector<double> ranges;

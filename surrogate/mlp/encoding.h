@@ -7,6 +7,7 @@
 
 #include "core/hdf5.h"
 #include "core/study.h"
+#include "core/tiled_geometry.h"
 #include "surrogate/mlp/activation.h"
 #include "surrogate/mlp/settings.h"
 
@@ -45,9 +46,15 @@ class Encoding {
   [[nodiscard]] std::size_t outputs() const { return (potential ? 1 : 3) * signals; }
   [[nodiscard]] virtual bool sees_time() const { return false; }
   [[nodiscard]] virtual CaseCode encode(const Case& job) const = 0;
-  /// Writes the network's inputs, and the envelope that gives each component its symmetry.
-  virtual void encode(const Geometry& geometry, const CaseCode& code, const Site& site,
-                      std::span<float> network_inputs, std::span<float, 3> envelope) const = 0;
+  /// Writes the network's inputs as [input][site], and the envelope that gives each component its
+  /// symmetry as [component][site]. The sites are no more than a `FoldedTile` holds.
+  virtual void encode_tile(const Geometry& geometry, const CaseCode& code,
+                           std::span<const Site> sites, std::span<float> network_inputs,
+                           std::span<float> envelopes) const = 0;
+  void encode(const Geometry& geometry, const CaseCode& code, const Site& site,
+              std::span<float> network_inputs, std::span<float, 3> envelope) const {
+    encode_tile(geometry, code, {&site, 1}, network_inputs, envelope);
+  }
   /// As `encode`, with a row of each for every stream of a Laplacian, in units of the length scale.
   /// False if they are not smooth there.
   [[nodiscard]] virtual bool differentiate(const Geometry& geometry, const CaseCode& code,
@@ -60,10 +67,10 @@ class Encoding {
   [[nodiscard]] bool is_in_trained_range(const CaseCode& code) const;
   /// Turns the field into B, for a case of size 1.
   [[nodiscard]] double flux_scale() const { return field_scale / (potential ? length_scale : 1); }
-  /// In length scales, and no more than 100.
-  [[nodiscard]] double edge_distance(const Geometry& geometry, const Point& point) const {
-    return std::min(geometry.edge_distance(point) / length_scale, 100.0);
-  }
+  /// For each point, in length scales, and no more than 100.
+  void write_edge_distances(const Geometry& geometry, const FoldedTile& tile,
+                            double* distances) const;
+  [[nodiscard]] double edge_distance(const Geometry& geometry, const Site& site) const;
 
   std::vector<Input> parameters;
   double length_scale = 0;  ///< On which the field changes at an interface, in m.
@@ -79,6 +86,10 @@ class Encoding {
  private:
   std::vector<double> trained_range_;  ///< [parameter][low, high]; empty for the whole sweep's.
 };
+
+[[nodiscard]] inline FoldedTile fold_sites(const Geometry& geometry, std::span<const Site> sites) {
+  return {geometry.mirrors(), sites.size(), [&](std::size_t i) { return sites[i].point; }};
+}
 
 /// One frame's field over the case's strength, from outputs that are [component][signal]. Those
 /// start at the component `first`.

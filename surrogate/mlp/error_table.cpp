@@ -1,7 +1,5 @@
 #include "surrogate/mlp/error_table.h"
 
-#include <algorithm>
-#include <cmath>
 #include <limits>
 
 namespace fluxloop::mlp {
@@ -11,17 +9,13 @@ constexpr double fewest_points = 20;
 
 }  // namespace
 
-// Octaves, of which the last starts at eight.
-std::size_t ErrorTable::bin(double measure) {
-  return static_cast<std::size_t>(std::clamp(std::ilogb(measure), -12, 3) + 12);
-}
-
 ErrorTable::ErrorTable(std::span<const double> measures, std::span<const double> squared_errors) {
   std::array<double, bins> sums{};
   std::array<double, bins> counts{};
   for (std::size_t i = 0; i < measures.size(); ++i) {
-    sums[bin(measures[i])] += squared_errors[i];
-    ++counts[bin(measures[i])];
+    const std::size_t own = bin(measures[i] * measures[i]);
+    sums[own] += squared_errors[i];
+    ++counts[own];
   }
   // A bin with too few points of its own takes in its neighbours'.
   for (std::size_t centre = 0; centre < bins; ++centre) {

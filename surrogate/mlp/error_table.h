@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -16,11 +18,17 @@ class ErrorTable {
   ErrorTable(std::span<const double> measures, std::span<const double> squared_errors);
   explicit ErrorTable(std::vector<double> values) : values_(std::move(values)) {}
 
-  [[nodiscard]] double squared_error(double measure) const { return values_[bin(measure)]; }
+  [[nodiscard]] double squared_error(double measure) const { return at_square(measure * measure); }
+  /// The same, from the measure's square.
+  [[nodiscard]] double at_square(double square) const { return values_[bin(square)]; }
   [[nodiscard]] const std::vector<double>& values() const { return values_; }
 
  private:
-  [[nodiscard]] static std::size_t bin(double measure);
+  /// Octaves of the measure, of which the last starts at eight.
+  [[nodiscard]] static std::size_t bin(double square) {
+    const std::int64_t exponent = (std::bit_cast<std::int64_t>(square) >> 52) - 1023;
+    return static_cast<std::size_t>(std::clamp<std::int64_t>(exponent >> 1, -12, 3) + 12);
+  }
 
   std::vector<double> values_;
 };

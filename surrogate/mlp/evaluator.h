@@ -16,9 +16,16 @@ class Evaluator {
   MatrixView<const float> run(MatrixView<const float> inputs);
 
  private:
+  MatrixView<const float> run_values(MatrixView<const float> inputs);
+  MatrixView<const float> run_curl(MatrixView<const float> inputs);
+  /// Values alone need not be kept, so layers of one width take turns in two matrices, which stay
+  /// in the first cache.
+  Matrix& room_for(std::size_t columns, const float* in_use);
+
   const PackedNetwork* network_;
-  Streams streams_;
-  ForwardPass pass_;
+  std::size_t points_;
+  std::vector<Matrix> sums_;
+  std::optional<ForwardPass> pass_;  ///< Only for a potential, as are the rest.
   std::vector<float> stacked_;
   std::vector<float> fields_;
 };

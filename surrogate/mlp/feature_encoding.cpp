@@ -7,6 +7,8 @@
 #include <set>
 
 #include "core/error.h"
+#include "core/inline_math.h"
+#include "core/vector_clones.h"
 #include "core/vectors.h"
 
 namespace fluxloop::mlp {
@@ -26,6 +28,55 @@ std::size_t count_features(const Geometry& geometry) {
   std::vector<float> features;
   geometry.add_features({}, 1, features);
   return features.size();
+}
+
+/// Writes [feature][point]. False if the geometry has more or fewer than `count`.
+bool write_features(const Geometry& geometry, const FoldedTile& tile, double length,
+                    std::size_t count, float* rows) {
+  if (const auto* tiled = dynamic_cast<const TiledGeometry*>(&geometry)) {
+    if (tiled->feature_count() != count) return false;
+    tiled->write_features(tile, length, rows);
+    return true;
+  }
+  thread_local std::vector<float> kept;
+  std::vector<float>& own = kept;
+  for (std::size_t i = 0; i < tile.size(); ++i) {
+    own.clear();
+    geometry.add_features(tile[i], length, own);
+    if (own.size() != count) return false;
+    for (std::size_t k = 0; k < count; ++k) rows[k * tile.size() + i] = own[k];
+  }
+  return true;
+}
+
+FLUXLOOP_VECTOR_CLONES void write_edge_inputs(std::span<const double> distances,
+                                              std::span<const double> scales, float* rows) {
+  for (const double scale : scales) {
+    const double rate = 1 / scale;
+    for (const double distance : distances)
+      *rows++ = 3 * decay_over(static_cast<float>(rate * distance));
+  }
+}
+
+/// Multiplies each component that is odd across a mirror by the hyperbolic tangent of half the
+/// signed distance from it.
+FLUXLOOP_VECTOR_CLONES void impose_mirrors(const Mirrors& mirrors, std::span<const Site> sites,
+                                           double per_length, float* envelopes) {
+  const std::size_t count = sites.size();
+  std::array<float, FoldedTile::capacity> factors;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (mirrors[axis] == Mirror::none) continue;
+    for (std::size_t i = 0; i < count; ++i)
+      factors[i] = static_cast<float>(sites[i].point[axis] * per_length);
+    for (float& factor : std::span(factors).first(count)) {
+      const float decay = decay_over(std::abs(factor));
+      factor = std::copysign((1 - decay) / (1 + decay), factor);
+    }
+    for (std::size_t component = 0; component < 3; ++component) {
+      if (!flux_is_odd(mirrors[axis], axis, component)) continue;
+      for (std::size_t i = 0; i < count; ++i) envelopes[component * count + i] *= factors[i];
+    }
+  }
 }
 
 /// Evenly spaced in their logarithm, from below the source's fastest change to beyond the run.
@@ -166,31 +217,27 @@ Encoding::CaseCode FeatureEncoding::encode(const Case& job) const {
   return code;
 }
 
-void FeatureEncoding::encode(const Geometry& geometry, const CaseCode& code, const Site& site,
-                             std::span<float> network_inputs, std::span<float, 3> envelope) const {
-  const Mirrors mirrors = geometry.mirrors();
-  const Folded folded = fold(site.point, mirrors);
-  thread_local std::vector<float> kept;
-  std::vector<float>& own = kept;
-  own.clear();
-  geometry.add_features(folded.point, length_scale, own);
-  if (own.size() != features_)
+void FeatureEncoding::encode_tile(const Geometry& geometry, const CaseCode& code,
+                                  std::span<const Site> sites, std::span<float> network_inputs,
+                                  std::span<float> envelopes) const {
+  const std::size_t count = sites.size();
+  const FoldedTile tile = fold_sites(geometry, sites);
+  float* rows = network_inputs.data();
+  for (const float parameter : code.parameters) rows = std::fill_n(rows, count, parameter);
+  if (!write_features(geometry, tile, length_scale, features_, rows))
     throw InputError("the model does not fit this study's geometry. Train it again.");
-  auto next =
-      std::ranges::copy(own, std::ranges::copy(code.parameters, network_inputs.begin()).out).out;
-  const double distance = edge_scales_.empty() ? 0 : edge_distance(geometry, site.point);
-  for (const double scale : edge_scales_)
-    *next++ = 3 * std::exp(-std::min(static_cast<float>(distance / scale), 20.0F));
-  std::ranges::copy(geometry.falloff(site.point) * folded.flux_signs, envelope.begin());
-  if (geometry.dimension() == 2) envelope[2] = 0;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    if (mirrors[axis] == Mirror::none) continue;
-    // The hyperbolic tangent of half the distance.
-    const float decay =
-        std::exp(-std::min(static_cast<float>(folded.point[axis] / length_scale), 20.0F));
-    for (std::size_t i = 0; i < 3; ++i)
-      envelope[i] *= flux_is_odd(mirrors[axis], axis, i) ? (1 - decay) / (1 + decay) : 1;
+  if (!edge_scales_.empty()) {
+    std::array<double, FoldedTile::capacity> distances;
+    write_edge_distances(geometry, tile, distances.data());
+    write_edge_inputs({distances.data(), count}, edge_scales_, rows + features_ * count);
   }
+  const bool planar = geometry.dimension() == 2;
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto falloff = static_cast<float>(geometry.falloff(sites[i].point));
+    envelopes[i] = envelopes[count + i] = falloff;
+    envelopes[2 * count + i] = planar ? 0 : falloff;
+  }
+  impose_mirrors(geometry.mirrors(), sites, 1 / length_scale, envelopes.data());
 }
 
 // The features are cheap and vary over a length scale, so central differences give their
@@ -200,32 +247,29 @@ bool FeatureEncoding::differentiate(const Geometry& geometry, const CaseCode& co
                                     std::span<float> envelope) const {
   constexpr float step = 0.03F;
   constexpr float kink = 0.05F;
+  constexpr std::array offsets{-2 * step, -step, step, 2 * step};
   const std::size_t count = inputs();
-  const auto values_at = [&](std::size_t axis, float offset) {
-    Site moved = site;
-    moved.point[axis] += offset * length_scale;
-    std::vector<float> values(count + 3);
-    encode(geometry, code, moved, values, std::span(values).last<3>());
-    return values;
-  };
-  const auto entry = [&](std::size_t stream, std::size_t i) -> float& {
-    return i < count ? network_inputs[stream * count + i] : envelope[3 * stream + i - count];
-  };
-  const std::size_t last = geometry.dimension() + 1;
-  const std::vector<float> centre = values_at(0, 0);
-  for (std::size_t i = 0; i < centre.size(); ++i) {
-    entry(0, i) = centre[i];
-    entry(last, i) = 0;
-  }
-  for (std::size_t axis = 0; axis < geometry.dimension(); ++axis) {
-    const std::array near{values_at(axis, -step), values_at(axis, step)};
-    const std::array far{values_at(axis, -2 * step), values_at(axis, 2 * step)};
-    for (std::size_t i = 0; i < centre.size(); ++i) {
-      const float curvature = (near[0][i] - 2 * centre[i] + near[1][i]) / (step * step);
-      if (std::abs(curvature - (far[0][i] - 2 * centre[i] + far[1][i]) / (4 * step * step)) > kink)
+  const std::size_t axes = geometry.dimension();
+  // The site itself comes last.
+  std::vector<Site> stencil(axes * offsets.size() + 1, site);
+  for (std::size_t i = 0; i + 1 < stencil.size(); ++i)
+    stencil[i].point[i / offsets.size()] += offsets[i % offsets.size()] * length_scale;
+  std::vector<float> values((count + 3) * stencil.size());
+  encode_tile(geometry, code, stencil, values, std::span(values).last(3 * stencil.size()));
+  for (std::size_t i = 0; i < count + 3; ++i) {
+    const auto entry = [&](std::size_t stream) -> float& {
+      return i < count ? network_inputs[stream * count + i] : envelope[3 * stream + i - count];
+    };
+    const float centre = values[(i + 1) * stencil.size() - 1];
+    entry(0) = centre;
+    entry(axes + 1) = 0;
+    for (std::size_t axis = 0; axis < axes; ++axis) {
+      const float* line = &values[i * stencil.size() + axis * offsets.size()];
+      const float curvature = (line[1] - 2 * centre + line[2]) / (step * step);
+      if (std::abs(curvature - (line[0] - 2 * centre + line[3]) / (4 * step * step)) > kink)
         return false;
-      entry(axis + 1, i) = (near[1][i] - near[0][i]) / (2 * step);
-      entry(last, i) += curvature;
+      entry(axis + 1) = (line[2] - line[1]) / (2 * step);
+      entry(axes + 1) += curvature;
     }
   }
   return true;

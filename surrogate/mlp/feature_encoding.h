@@ -18,8 +18,8 @@ class FeatureEncoding final : public Encoding {
     return parameters.size() + features_ + edge_scales_.size();
   }
   [[nodiscard]] CaseCode encode(const Case& job) const override;
-  void encode(const Geometry& geometry, const CaseCode& code, const Site& site,
-              std::span<float> network_inputs, std::span<float, 3> envelope) const override;
+  void encode_tile(const Geometry& geometry, const CaseCode& code, std::span<const Site> sites,
+                   std::span<float> network_inputs, std::span<float> envelopes) const override;
   [[nodiscard]] bool differentiate(const Geometry& geometry, const CaseCode& code, const Site& site,
                                    std::span<float> network_inputs,
                                    std::span<float> envelope) const override;

@@ -18,8 +18,7 @@ struct PackedNetwork {
 };
 
 /// Carries values and their derivatives through a network, as one stacked product for each layer,
-/// on a tile of points that is small enough to stay in the cache. Training and evaluation both use
-/// it.
+/// on a tile of points that is small enough to stay in the cache. It keeps what the gradient needs.
 class ForwardPass {
  public:
   static constexpr std::size_t tile = 128;

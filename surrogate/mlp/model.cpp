@@ -51,20 +51,30 @@ class Prediction final : public Solution {
                                                      std::span<const double> flux) const override {
     if (!code_.familiar || !model_->encoding->is_in_trained_range(code_)) return std::nullopt;
     if (code_.size == 0) return 0;
+    const Geometry& geometry = problem_->geometry();
     const double unit = 1 / (strength() * strength());
     double error = 0;
     double size = 0;
     const std::size_t every = sites.size() > many_sites ? frames_per_look : 1;
     const double* values = flux.data();
-    for (std::size_t i = 0; i < sites.size(); values += 3 * sites[i++].frames) {
-      const double least = model_->errors.at_edge(
-          model_->encoding->edge_distance(problem_->geometry(), sites[i].point));
-      for (std::size_t frame = i % std::min(every, sites[i].frames); frame < sites[i].frames;
-           frame += every) {
-        const Vector3 value{values[3 * frame], values[3 * frame + 1], values[3 * frame + 2]};
-        const double square = unit * dot(value, value);
-        error += std::max(least, model_->errors.by_magnitude.squared_error(std::sqrt(square)));
-        size += square;
+    std::array<double, FoldedTile::capacity> distances{};
+    for (std::size_t first = 0; first < sites.size(); first += distances.size()) {
+      const auto tile = sites.subspan(first, std::min(distances.size(), sites.size() - first));
+      model_->encoding->write_edge_distances(geometry, fold_sites(geometry, tile),
+                                             distances.data());
+      for (std::size_t i = 0; i < tile.size(); values += 3 * tile[i++].frames) {
+        const double least = model_->errors.at_edge(distances[i]);
+        for (std::size_t frame = (first + i) % std::min(every, tile[i].frames);
+             frame < tile[i].frames; frame += every) {
+          // A large answer has left the cache, so fetch this frame of the site whose turn it is
+          // next.
+          __builtin_prefetch(values + std::min<std::size_t>(3 * (every * tile[i].frames + frame),
+                                                            &flux.back() - values));
+          const Vector3 value{values[3 * frame], values[3 * frame + 1], values[3 * frame + 2]};
+          const double square = unit * dot(value, value);
+          error += std::max(least, model_->errors.by_magnitude.at_square(square));
+          size += square;
+        }
       }
     }
     return safety_factor * std::sqrt(error / size) + doubt_between_levels(sites);
@@ -109,23 +119,20 @@ class Prediction final : public Solution {
     if (encoding.sees_time()) sites = single_frames;
 
     const std::size_t width = encoding.inputs();
-    const std::size_t tile = std::min(sites.size(), ForwardPass::tile);
+    const std::size_t tile = std::min(sites.size(), FoldedTile::capacity);
     Evaluator evaluator(encoding, model_->network, tile);
     std::vector<float> inputs(tile * width);
-    std::vector<std::array<float, 3>> envelopes(tile);
+    std::vector<float> envelopes(3 * tile);
+    const double scale = strength();
     for (std::size_t count = 0; !sites.empty(); sites = sites.subspan(count)) {
       count = std::min(sites.size(), tile);
-      for (std::size_t i = 0; i < count; ++i) {
-        encoding.encode(geometry, code, sites[i], std::span(inputs).subspan(i * width),
-                        envelopes[i]);
-        if (encoding.potential) envelopes[i][2] = 0;
-        if (!geometry.is_sampled(sites[i].point)) envelopes[i].fill(std::nanf(""));
-      }
-      const auto outputs = evaluator.run({inputs.data(), count, width});
+      encoding.encode_tile(geometry, code, sites.first(count), inputs, envelopes);
+      const auto outputs = evaluator.run(MatrixView<const float>{inputs.data(), width, count}.t());
       for (std::size_t i = 0; i < count; out += 3 * sites[i++].frames) {
-        const auto [x, y, z] = envelopes[i];
-        sums_.write(outputs.data + i * outputs.stride, strength() * Vector3{x, y, z}, sites[i],
-                    out);
+        const Vector3 envelope{envelopes[i], envelopes[count + i],
+                               encoding.potential ? 0 : envelopes[2 * count + i]};
+        const double factor = geometry.is_sampled(sites[i].point) ? scale : NAN;
+        sums_.write(outputs.data + i * outputs.stride, factor * envelope, sites[i], out);
       }
     }
   }

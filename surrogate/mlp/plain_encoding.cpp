@@ -90,21 +90,26 @@ Encoding::CaseCode PlainEncoding::encode(const Case& job) const {
   return code;
 }
 
-void PlainEncoding::encode(const Geometry& geometry, const CaseCode& code, const Site& site,
-                           std::span<float> network_inputs, std::span<float, 3> envelope) const {
-  const Folded folded = fold(site.point, folds_ ? geometry.mirrors() : Mirrors{});
-  std::ranges::copy(code.parameters, network_inputs.begin());
-  if (sees_time()) network_inputs[parameters.size()] = code.times[site.first_frame];
-  for (std::size_t i = 0, axis = 0; i < inputs(); ++i) {
-    if (i >= first_coordinate()) {
-      network_inputs[i] = place(folded.point[axis], box_.low[axis], box_.high[axis]);
-      ++axis;
-    }
-    network_inputs[i] = static_cast<float>(gains_[i] * (network_inputs[i] - centres_[i]));
+void PlainEncoding::encode_tile(const Geometry& geometry, const CaseCode& code,
+                                std::span<const Site> sites, std::span<float> network_inputs,
+                                std::span<float> envelopes) const {
+  const std::size_t count = sites.size();
+  for (std::size_t at = 0; at < count; ++at) {
+    const Folded folded = fold(sites[at].point, folds_ ? geometry.mirrors() : Mirrors{});
+    std::size_t next = 0;
+    const auto add = [&](float value) {
+      network_inputs[next * count + at] =
+          static_cast<float>(gains_[next] * (value - centres_[next]));
+      ++next;
+    };
+    for (const float parameter : code.parameters) add(parameter);
+    if (sees_time()) add(code.times[sites[at].first_frame]);
+    for (std::size_t axis = 0; next < inputs(); ++axis)
+      add(place(folded.point[axis], box_.low[axis], box_.high[axis]));
+    Vector3 signs = folded.flux_signs;
+    if (geometry.dimension() == 2) signs[2] = potential ? folded.current_signs[2] : 0;
+    for (std::size_t i = 0; i < 3; ++i) envelopes[i * count + at] = static_cast<float>(signs[i]);
   }
-  std::ranges::copy(folded.flux_signs, envelope.begin());
-  if (geometry.dimension() == 2)
-    envelope[2] = potential ? static_cast<float>(folded.current_signs[2]) : 0;
 }
 
 bool PlainEncoding::differentiate(const Geometry& geometry, const CaseCode& code, const Site& site,
@@ -112,7 +117,7 @@ bool PlainEncoding::differentiate(const Geometry& geometry, const CaseCode& code
                                   std::span<float> envelope) const {
   std::ranges::fill(network_inputs, 0.0F);
   std::ranges::fill(envelope, 0.0F);
-  encode(geometry, code, site, network_inputs, envelope.first<3>());
+  encode_tile(geometry, code, {&site, 1}, network_inputs, envelope);
   // Folding turns a first derivative's sign, which the Laplacian does not feel.
   std::ranges::copy(input_gradients(), &network_inputs[inputs()]);
   return true;

@@ -14,8 +14,8 @@ class PlainEncoding final : public Encoding {
   [[nodiscard]] std::size_t inputs() const override { return gains_.size(); }
   [[nodiscard]] bool sees_time() const override { return times_[1] > times_[0]; }
   [[nodiscard]] CaseCode encode(const Case& job) const override;
-  void encode(const Geometry& geometry, const CaseCode& code, const Site& site,
-              std::span<float> network_inputs, std::span<float, 3> envelope) const override;
+  void encode_tile(const Geometry& geometry, const CaseCode& code, std::span<const Site> sites,
+                   std::span<float> network_inputs, std::span<float> envelopes) const override;
   [[nodiscard]] bool differentiate(const Geometry& geometry, const CaseCode& code, const Site& site,
                                    std::span<float> network_inputs,
                                    std::span<float> envelope) const override;

@@ -121,8 +121,7 @@ class StreamTrainer final : public Trainer {
       encoding_->encode(geometry, code, site, row, row.subspan(layout_.envelope).first<3>());
       std::copy_n(&code.signals.at(site.first_frame * encoding_->signals), encoding_->signals,
                   &row[layout_.signals]);
-      row[layout_.edge_distance] =
-          static_cast<float>(encoding_->edge_distance(geometry, site.point));
+      row[layout_.edge_distance] = static_cast<float>(encoding_->edge_distance(geometry, site));
       Vector3 field{flux[3 * i], flux[3 * i + 1], flux[3 * i + 2]};
       if (encoding_->potential)
         field = {encoding_->length_scale * field[0], encoding_->length_scale * field[1],
