@@ -5,6 +5,7 @@
 #include <span>
 
 #include "core/error.h"
+#include "core/table_notes.h"
 #include "core/text.h"
 #include "core/units.h"
 
@@ -50,10 +51,7 @@ std::string_view without_brackets(std::string_view text) {
 }
 
 bool is_unit(std::string_view text) {
-  return std::ranges::any_of(std::array{"m", "s", "A", "V", "T", "Hz", "rad"},
-                             [&](const char* si_unit) {
-                               return unit_size(text, si_unit) || depends_on_case(text, si_unit);
-                             });
+  return column_quantity(without_brackets(text)).has_value();
 }
 
 bool is_blank(std::string_view cell) {
@@ -62,63 +60,80 @@ bool is_blank(std::string_view cell) {
 
 /// Two units or more; or nothing but units and the marks of their absence.
 bool is_row_of_units(std::span<const std::string> cells) {
-  const auto unit = [](const std::string& cell) { return is_unit(without_brackets(cell)); };
-  const auto units = std::ranges::count_if(cells, unit);
+  const auto units = std::ranges::count_if(cells, is_unit);
   return units >= 2 || units + std::ranges::count_if(cells, is_blank) == std::ssize(cells);
 }
 
-Heading parse_heading(const std::string& text) {
-  const bool bracketed = text.ends_with(')') || text.ends_with(']');
-  const std::size_t cut = text.find_last_of(bracketed ? "([" : "_/ -");
-  if (cut == std::string::npos) return {text, text, ""};
-  const std::string_view whole = text;
-  const auto unit = bracketed ? without_brackets(whole.substr(cut)) : whole.substr(cut + 1);
-  const std::string name = text.substr(0, text.find_last_not_of("_/ -([", cut) + 1);
-  // The A of "Channel A" is no unit.
-  const bool is_channel =
-      std::ranges::any_of(std::array{"channel", "kanal", "ch", "input"},
-                          [&](const char* word) { return equal_ignoring_case(name, word); });
-  if (!bracketed && (is_channel || !is_unit(unit))) return {text, text, ""};
-  return {text, name, std::string(unit)};
-}
-
-using Rows = std::vector<std::vector<std::string>>;
-
-/// Rows of text with two cells or more, and the run of rows with numbers that follows them.
+/// Rows of text, and the run of rows with numbers that follows them.
 struct Block {
   Rows text_rows;
+  Rows rows;
   std::size_t first_line = 0;
-  std::size_t length = 0;
 };
 
+/// A note such as "Range,20 mT" or "Delay (us),5" has a unit too, and is no header.
 bool names_units(std::span<const std::string> cells) {
-  return is_row_of_units(cells) || std::ranges::any_of(cells, [](const std::string& cell) {
-           return is_unit(parse_heading(cell).unit);
-         });
+  if (is_row_of_units(cells)) return true;
+  bool named = false;
+  for (const std::string& cell : cells) {
+    const Heading heading = parse_heading(cell);
+    if (parse_cell(heading.name)) return false;
+    named = named || is_unit(heading.unit);
+  }
+  return named;
 }
 
 bool has_header(const Block& block) {
   return !block.text_rows.empty() && names_units(block.text_rows.back());
 }
 
-std::vector<Block> find_blocks(std::span<const std::string_view> lines, char separator) {
+/// A row of units may also hold the values of a clock, under their names in the row above.
+bool holds_units_and_clock(std::span<const std::string> cells, const Rows& above) {
+  if (above.empty() || std::ranges::none_of(cells, is_unit)) return false;
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    if (parse_cell(cells[i]) && (i >= above.back().size() || !names_clock(above.back()[i])))
+      return false;
+  }
+  return count_numbers(cells) > 0;
+}
+
+/// Channels may be called 1, 2 and so on. A row of units under them shows that they are names.
+bool ends_with_names(const Block& block, std::span<const std::string> next) {
+  return !block.rows.empty() && !has_header(block) && !parse_cell(block.rows.back().front()) &&
+         block.rows.back().size() == next.size() && std::ranges::all_of(next, is_unit);
+}
+
+void add_text_row(std::vector<Block>& blocks, const std::vector<std::string>& cells) {
+  Rows names;
+  if (Block& last = blocks.back(); ends_with_names(last, cells)) {
+    names.push_back(std::move(last.rows.back()));
+    last.rows.pop_back();
+  }
+  if (!blocks.back().rows.empty()) blocks.emplace_back();
+  std::ranges::move(names, std::back_inserter(blocks.back().text_rows));
+  blocks.back().text_rows.push_back(cells);
+}
+
+/// Rows of fewer than `width` cells are titles.
+std::vector<Block> find_blocks(std::span<const std::string_view> lines, char separator,
+                               std::size_t width) {
   std::vector<Block> blocks(1);
   std::vector<std::string> cells;
   for (std::size_t i = 0; i < lines.size(); ++i) {
     const bool comment = is_comment(lines[i]);
     split_cells(comment ? trim(lines[i]).substr(1) : lines[i], separator, cells);
-    const std::size_t numbers = count_numbers(cells);
     Block& block = blocks.back();
     // Under a header that names units, whatever holds a number is data, and is not passed over.
-    const bool expects_data = block.length > 0 || has_header(block);
-    if (!comment && numbers >= (expects_data ? 1 : 2)) {
-      if (block.length++ == 0) block.first_line = i;
-    } else if (cells.size() >= 2 && !(comment && expects_data)) {
-      if (block.length > 0) blocks.emplace_back();
-      blocks.back().text_rows.push_back(cells);
+    const bool expects_data = !block.rows.empty() || has_header(block);
+    if (!comment && count_numbers(cells) >= (expects_data ? 1 : width) &&
+        !(block.rows.empty() && holds_units_and_clock(cells, block.text_rows))) {
+      if (block.rows.empty()) block.first_line = i;
+      block.rows.push_back(cells);
+    } else if (cells.size() >= width && !(comment && expects_data)) {
+      add_text_row(blocks, cells);
     }
   }
-  if (blocks.back().length == 0) blocks.pop_back();
+  if (blocks.back().rows.empty()) blocks.pop_back();
   return blocks;
 }
 
@@ -126,42 +141,31 @@ std::vector<Block> find_blocks(std::span<const std::string_view> lines, char sep
 /// or else the longest.
 const Block& choose_block(std::span<const Block> blocks) {
   const auto headed = std::ranges::find_if(blocks, has_header);
-  return headed != blocks.end() ? *headed : *std::ranges::max_element(blocks, {}, &Block::length);
+  return headed != blocks.end() ? *headed
+                                : *std::ranges::max_element(blocks, {}, [](const Block& block) {
+                                    return block.rows.size();
+                                  });
 }
 
 /// From the last of the rows, or the last two if a row of units follows the names.
 std::vector<Heading> parse_header(const Rows& rows) {
   std::vector<Heading> headings;
   if (rows.empty()) return headings;
-  const bool has_units = rows.size() > 1 && is_row_of_units(rows.back());
+  const bool has_units =
+      rows.size() > 1 &&
+      (is_row_of_units(rows.back()) || holds_units_and_clock(rows.back(), {rows[rows.size() - 2]}));
   for (const std::string& cell : rows[rows.size() - (has_units ? 2 : 1)]) {
     Heading& heading = headings.emplace_back(parse_heading(cell));
     const std::size_t i = headings.size() - 1;
-    if (has_units && i < rows.back().size() && !is_blank(rows.back()[i])) {
+    if (has_units && i < rows.back().size() && !is_blank(rows.back()[i]) &&
+        !parse_cell(rows.back()[i])) {
       heading.unit = without_brackets(rows.back()[i]);
     }
   }
   return headings;
 }
 
-}  // namespace
-
-std::string_view take_line(std::string_view content, std::size_t& offset) {
-  const std::string_view rest = content.substr(offset);
-  const std::string_view line(
-      rest.begin(), std::ranges::find_if(rest, [](char c) { return c == '\n' || c == '\r'; }));
-  offset += line.size() + (rest.substr(line.size()).starts_with("\r\n") ? 2 : 1);
-  return line;
-}
-
-bool is_comment(std::string_view line) {
-  const auto starts = [&](const char* text) { return trim(line).starts_with(text); };
-  return starts("#") &&
-         std::ranges::none_of(std::array{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"},
-                              starts);
-}
-
-void split_cells(std::string_view line, char separator, std::vector<std::string>& cells) {
+void split_quoted(std::string_view line, char separator, std::vector<std::string>& cells) {
   cells.assign(1, {});
   bool quoted = false;
   for (std::size_t i = 0; i < line.size(); ++i) {
@@ -180,6 +184,58 @@ void split_cells(std::string_view line, char separator, std::vector<std::string>
   }
   for (std::string& cell : cells) {
     if (trim(cell).size() != cell.size()) cell = std::string(trim(cell));
+  }
+}
+
+/// The common case, which must be quick: it reuses the cells of the row before.
+void split_plain(std::string_view line, char separator, std::vector<std::string>& cells) {
+  std::size_t count = 0;
+  for (std::size_t start = 0; start < line.size();) {
+    const std::size_t end = std::min(line.find(separator, start), line.size());
+    if (count == cells.size()) cells.emplace_back();
+    cells[count++] = trim(line.substr(start, end - start));
+    start = end + 1;
+  }
+  cells.resize(count);
+}
+
+}  // namespace
+
+Heading parse_heading(const std::string& text) {
+  const bool bracketed = text.ends_with(')') || text.ends_with(']');
+  const std::size_t cut = text.find_last_of(bracketed ? "([" : "_/ -");
+  if (cut == std::string::npos) return {text, text, ""};
+  const std::string_view whole = text;
+  const auto unit = bracketed ? without_brackets(whole.substr(cut)) : whole.substr(cut + 1);
+  const std::string name = text.substr(0, text.find_last_not_of("_/ -([", cut) + 1);
+  // The A of "Channel A" is no unit.
+  const bool is_channel =
+      std::ranges::any_of(std::array{"channel", "kanal", "ch", "input"},
+                          [&](const char* word) { return equal_ignoring_case(name, word); });
+  if (!bracketed && (is_channel || !is_unit(unit))) return {text, text, ""};
+  return {text, name, std::string(unit)};
+}
+
+std::string_view take_line(std::string_view content, std::size_t& offset) {
+  const std::string_view rest = content.substr(offset);
+  const std::string_view line(
+      rest.begin(), std::ranges::find_if(rest, [](char c) { return c == '\n' || c == '\r'; }));
+  offset += line.size() + (rest.substr(line.size()).starts_with("\r\n") ? 2 : 1);
+  return line;
+}
+
+bool is_comment(std::string_view line) {
+  const auto starts = [&](const char* text) { return trim(line).starts_with(text); };
+  return starts("#") &&
+         std::ranges::none_of(std::array{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"},
+                              starts);
+}
+
+void split_cells(std::string_view line, char separator, std::vector<std::string>& cells) {
+  if (separator == ' ' || line.find('"') != std::string_view::npos) {
+    split_quoted(line, separator, cells);
+  } else {
+    split_plain(line, separator, cells);
   }
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
 }
@@ -201,7 +257,8 @@ TableLayout find_layout(const std::string& source, std::string_view content) {
     lines.push_back(take_line(content, at).substr(0, max_line_bytes));
   }
   const char separator = find_separator(lines);
-  const std::vector<Block> blocks = find_blocks(lines, separator);
+  std::vector<Block> blocks = find_blocks(lines, separator, 2);
+  if (blocks.empty()) blocks = find_blocks(lines, separator, 1);
   if (blocks.empty()) {
     throw InputError(
         "{}: no rows of numbers in its first {} lines. Give a table with a header, such as "
@@ -212,9 +269,12 @@ TableLayout find_layout(const std::string& source, std::string_view content) {
   const std::string_view first = lines[data.first_line];
   TableLayout layout{separator, parse_header(data.text_rows), data.first_line,
                      static_cast<std::size_t>(first.data() - content.data())};
-  std::vector<std::string> cells;
-  split_cells(first, separator, cells);
-  if (layout.headings.empty()) layout.headings.resize(cells.size());
+  if (layout.headings.empty()) layout.headings.resize(data.rows.front().size());
+  Rows preamble(data.first_line);
+  for (std::size_t i = 0; i < preamble.size(); ++i) {
+    split_cells(is_comment(lines[i]) ? trim(lines[i]).substr(1) : lines[i], separator, preamble[i]);
+  }
+  apply_notes(source, preamble, data.rows, layout.headings);
   return layout;
 }
 

@@ -9,12 +9,26 @@ namespace fluxloop {
 
 inline constexpr std::size_t max_line_bytes = 1'000'000;
 
+/// Turns the number of a sample into its time, in s.
+struct Clock {
+  double start = 0;
+  double interval = 1;
+
+  [[nodiscard]] double time_of(double count) const { return start + count * interval; }
+};
+
 /// The head of a column: "time_s", "Time (ms)" and "t [s]" each have a name and a unit.
 struct Heading {
   std::string text;  ///< As written.
   std::string name;
-  std::string unit;  ///< Empty if the file gives none.
+  std::string unit;           ///< Empty if the file gives none.
+  bool holds_samples = true;  ///< Not if its first rows hold only text or an instrument's settings.
+  bool counts = false;        ///< Its first rows are whole numbers that rise by one.
+  std::optional<std::size_t> unit_column;  ///< A column of text that gives the unit on each row.
+  std::optional<Clock> clock;              ///< If it counts samples, and the file dates them.
 };
+
+[[nodiscard]] Heading parse_heading(const std::string& text);
 
 /// How a table is separated, what its columns are called, and where its rows of data start.
 struct TableLayout {

@@ -74,8 +74,10 @@ std::pair<std::size_t, UnitSize> TableReader::require(std::span<const std::strin
 std::string TableReader::list_columns() const {
   std::vector<std::string> items;
   for (const Heading& heading : headings_) {
-    items.push_back(
-        fmt::format("{}: {}", items.size() + 1, heading.text.empty() ? "(no name)" : heading.text));
+    const bool adds_unit = column_quantity(heading.unit) && heading.name == heading.text;
+    items.push_back(fmt::format("{}: {}{}", items.size() + 1,
+                                heading.text.empty() ? "(no name)" : heading.text,
+                                adds_unit ? fmt::format(" in {}", heading.unit) : ""));
   }
   return join(items);
 }
@@ -139,7 +141,22 @@ std::optional<double> TableReader::number(std::size_t column) {
                     cell, column + 1));
   }
   note_decimal_mark(cell);
-  return value;
+  return in_unit_of(headings_[column], *value);
+}
+
+double TableReader::in_unit_of(const Heading& heading, double value) const {
+  if (heading.clock) return heading.clock->time_of(value);
+  if (!heading.unit_column || text(*heading.unit_column) == heading.unit) return value;
+  // An instrument that picks its own range changes the unit from row to row.
+  const std::string_view unit = text(*heading.unit_column);
+  const std::string_view si_unit = column_quantity(heading.unit).value_or("");
+  const auto own = unit_size(unit, si_unit);
+  const auto first = unit_size(heading.unit, si_unit);
+  if (!own || !first) {
+    fail(fmt::format("the unit in column {} changes from \"{}\" to \"{}\". Mend or remove the row.",
+                     *heading.unit_column + 1, heading.unit, unit));
+  }
+  return own->to_si(value) / first->to_si(1);
 }
 
 double TableReader::required_number(std::size_t column) {

@@ -36,7 +36,8 @@ class TableReader {
   /// Moves to the next row that holds anything; false at the end.
   [[nodiscard]] bool next_row();
   [[nodiscard]] std::string_view text(std::size_t column) const;
-  /// The finite number in this row's cell, or nothing if the cell is empty.
+  /// The finite number in this row's cell, in the unit of its heading; nothing if the cell is
+  /// empty.
   [[nodiscard]] std::optional<double> number(std::size_t column);
   /// As `number`, for a cell that must not be empty.
   [[nodiscard]] double required_number(std::size_t column);
@@ -50,6 +51,7 @@ class TableReader {
     std::string doubtful;  ///< "line: cell" of the first number in which it might group thousands.
   };
 
+  [[nodiscard]] double in_unit_of(const Heading& heading, double value) const;
   void note_decimal_mark(std::string_view cell);
   void check_decimal_marks() const;
 

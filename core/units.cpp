@@ -31,6 +31,7 @@ constexpr auto units = std::to_array<Unit>({
     {"s", "ms", {1, 1e3}},
     {"s", "us", {1, 1e6}},
     {"s", "ns", {1, 1e9}},
+    {"s", "ps", {1, 1e12}},
     {"A", "A", {}},
     {"A", "MA", {1e6}},
     {"A", "kA", {1e3}},
@@ -45,6 +46,7 @@ constexpr auto units = std::to_array<Unit>({
     {"T", "nT", {1, 1e9}},
     {"T", "pT", {1, 1e12}},
     {"T", "G", {1, 1e4}},
+    {"T", "kG", {1, 10}},
     {"T", "mG", {1, 1e7}},
     {"S", "S", {}},
     {"S", "MS", {1e6}},
@@ -84,11 +86,11 @@ constexpr auto units = std::to_array<Unit>({
 
 /// Words for prefixes and units, each before any that it contains.
 constexpr auto spellings = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"\u00b5", "u"}, {"\u03bc", "u"},  {"micro", "u"},    {"milli", "m"},    {"nano", "n"},
-    {"kilo", "k"},   {"mega", "M"},    {"seconds", "s"},  {"second", "s"},   {"secs", "s"},
-    {"sec", "s"},    {"amperes", "A"}, {"ampere", "A"},   {"amps", "A"},     {"amp", "A"},
-    {"volts", "V"},  {"volt", "V"},    {"tesla", "T"},    {"gauss", "G"},    {"metres", "m"},
-    {"meters", "m"}, {"ohms", "ohm"},  {"\u03a9", "ohm"}, {"\u2126", "ohm"},
+    {"\u00b5", "u"}, {"\u03bc", "u"},    {"micro", "u"},   {"milli", "m"},    {"nano", "n"},
+    {"kilo", "k"},   {"mega", "M"},      {"seconds", "s"}, {"second", "s"},   {"secs", "s"},
+    {"sec", "s"},    {"amperes", "A"},   {"ampere", "A"},  {"amps", "A"},     {"amp", "A"},
+    {"volts", "V"},  {"volt", "V"},      {"tesla", "T"},   {"gauss", "G"},    {"metres", "m"},
+    {"meters", "m"}, {"degrees", "deg"}, {"ohms", "ohm"},  {"\u03a9", "ohm"}, {"\u2126", "ohm"},
 });
 
 /// The units of this kind that are spelt so in any letter case, or only the one spelt exactly so.
@@ -120,6 +122,13 @@ std::optional<UnitSize> unit_size(std::string_view unit, std::string_view si_uni
   if (below.size() != 1) return {};
   return UnitSize{above[0].numerator * below[0].denominator,
                   above[0].denominator * below[0].numerator};
+}
+
+std::optional<std::string_view> column_quantity(std::string_view unit) {
+  for (const std::string_view si_unit : {"m", "s", "A", "V", "T", "Hz", "rad"}) {
+    if (unit_size(unit, si_unit) || depends_on_case(unit, si_unit)) return si_unit;
+  }
+  return std::nullopt;
 }
 
 bool depends_on_case(std::string_view unit, std::string_view si_unit) {

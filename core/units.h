@@ -18,6 +18,9 @@ struct UnitSize {
 /// something else. Letter case is free wherever it cannot change the meaning.
 [[nodiscard]] std::optional<UnitSize> unit_size(std::string_view unit, std::string_view si_unit);
 
+/// The SI unit of the quantity that a column in `unit` holds, such as "T" for "mT"; or nothing.
+[[nodiscard]] std::optional<std::string_view> column_quantity(std::string_view unit);
+
 /// Whether the unit would be another with other letter case, as mA and MA are.
 [[nodiscard]] bool depends_on_case(std::string_view unit, std::string_view si_unit);
 

@@ -13,6 +13,7 @@ struct CurrentSource {
   std::shared_ptr<const Waveform> samples;
   double factor = 1;
   std::string file;
+  std::string note;  ///< What its user should know of how the file was read; mostly empty.
 };
 
 /// Declares `key` as a table's path, or as a map that also picks the columns and the factor.

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/averaging.h"
 #include "core/relaxation.h"
 #include "tests/support/workspace.h"
 
@@ -62,6 +63,72 @@ TEST(Relaxation, DoesNotDependOnTheOutputTimes) {
   }
 }
 
+TEST(Relaxation, ADenseNoisyTraceGivesWhatItsSamplesGiveOneByOne) {
+  Random random(3, 0);
+  const std::array taus{1e-9, 1e-6, 3e-5, 1e-3, 0.03, 1.0, 100.0};
+  for (const double jitter : {0.0, 0.9}) {
+    Waveform input{{-0.01}, {random.normal()}};
+    while (input.times.size() < 20'000) {
+      input.times.push_back(input.times.back() + 1e-5 * (1 - jitter * random.uniform()));
+      input.values.push_back(std::sin(50 * input.times.back()) + 0.1 * random.normal());
+    }
+    // With an output at every sample no run of samples is taken together.
+    const Relaxation singly = relax(input, taus, input.times);
+    for (const std::size_t last : {40, 513, 514, 7001, 19'999}) {
+      const Relaxation in_runs = relax(input, taus, {&input.times[last], 1});
+      for (std::size_t k = 0; k < taus.size(); ++k)
+        EXPECT_NEAR(in_runs.values[k], singly.values[last * taus.size() + k], 1e-8) << taus[k];
+    }
+  }
+}
+
+Waveform record_of(const std::function<double(double)>& signal) {
+  Waveform record;
+  for (int i = 0; i < 400'000; ++i) {
+    record.times.push_back(i / 4e5);
+    record.values.push_back(signal(record.times.back()));
+  }
+  return record;
+}
+
+TEST(Averaging, ItTakesOutNoiseAndKeepsEdgesAndRipples) {
+  Random random(4, 0);
+  for (int trial = 0; trial < 5; ++trial) {
+    const double edge = 0.5 * random.uniform();
+    const auto signal = [&](double time) {
+      return time + (time > edge ? 0.5 : 0) + (time > 0.99 ? 0.1 * std::sin(4e4 * time) : 0);
+    };
+    // From white noise to noise that is tied together over five samples.
+    const double memory = 0.2 * trial;
+    double noise = 0;
+    const Waveform record = record_of([&](double time) {
+      noise = memory * noise + std::sqrt(1 - memory * memory) * 0.003 * random.normal();
+      return signal(time) + noise;
+    });
+    const Waveform result = averaged(record);
+    // The ripple has 4,000 samples.
+    EXPECT_LT(result.times.size(), 7000);
+    EXPECT_EQ(result.times.back(), record.times.back());
+    EXPECT_TRUE(std::ranges::is_sorted(result.times));
+    double squares = 0;
+    for (const double time : record.times) {
+      const double error = result.at(time) - signal(time);
+      ASSERT_LT(std::abs(error), 0.03) << time;
+      squares += error * error;
+    }
+    EXPECT_LT(std::sqrt(squares / 4e5), 0.001);
+  }
+}
+
+TEST(Averaging, ARecordWithoutNoiseKeepsItsShape) {
+  for (const double rate : {10.0, 3e3, 1e5, 1e6}) {
+    const Waveform record = record_of([&](double time) { return std::abs(std::sin(rate * time)); });
+    const Waveform result = averaged(record);
+    for (std::size_t i = 0; i < record.times.size(); ++i)
+      ASSERT_NEAR(result.at(record.times[i]), record.values[i], 1e-4) << rate << ' ' << i;
+  }
+}
+
 TEST(WaveformFile, ColumnsAndAProbesFactorCanBePicked) {
   const test::Workspace folder;
   const std::string file =
@@ -72,7 +139,7 @@ TEST(WaveformFile, ColumnsAndAProbesFactorCanBePicked) {
   EXPECT_DOUBLE_EQ(problem.source_signals({}).at(24), 250);
   EXPECT_THAT(test::input_error(
                   [&] { std::ignore = test::example("rail", {"excitation.waveform=" + file}); }),
-              HasSubstr("1: Zeit, 2: A, 3: B"));
+              HasSubstr("1: Zeit in ms, 2: A in V, 3: B in mV"));
 }
 
 TEST(WaveformFile, OneThatMissesPartOfTheRunIsRefused) {
