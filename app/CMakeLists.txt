@@ -2,7 +2,8 @@ add_executable(fluxloop
   check.cpp enriched_model.cpp example.cpp export.cpp extrapolate.cpp extrapolation_input.cpp job.cpp
   main.cpp output_folder.cpp paraview.cpp results.cpp run.cpp settings.cpp simulate.cpp solve.cpp
   sweep.cpp train.cpp training.cpp report/assessment.cpp report/loop_report.cpp report/page.cpp
-  report/signature_report.cpp report/training_report.cpp)
+  report/signature_report.cpp report/training_report.cpp
+  validate.cpp report/validation_report.cpp)
 set_target_properties(fluxloop PROPERTIES
   INSTALL_RPATH $ORIGIN/../lib/fluxloop INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 target_link_libraries(fluxloop PRIVATE
@@ -14,4 +15,5 @@ find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED
   DOC "Chart.js 3 or 4, which every report embeds")
 configure_file(${CHART_JS} ${FLUXLOOP_SHARE}/report/chart.js COPYONLY)
 fluxloop_share(report
-  report/loop.js report/page.html report/page.js report/signature.js report/training.js)
+  report/loop.js report/page.html report/page.js report/signature.js report/training.js
+  report/validation.js)

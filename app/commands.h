@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,12 @@ struct Arguments {
   std::string background;
 };
 
+/// A validation has run and written its results, and the model is too far from the measurement.
+class OutsideTolerance : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 // Each command is collective, and throws the same error on every rank.
 void example_command(const World& world, const Arguments& arguments);
 void check_command(const World& world, const Arguments& arguments);
@@ -32,6 +39,7 @@ void sweep_command(const World& world, const Arguments& arguments);
 void run_command(const World& world, const Arguments& arguments);
 void train_command(const World& world, const Arguments& arguments);
 void simulate_command(const World& world, const Arguments& arguments);
+void validate_command(const World& world, const Arguments& arguments);
 void export_command(const World& world, const Arguments& arguments);
 void extrapolate_command(const World& world, const Arguments& arguments);
 void settings_command(const World& world, const Arguments& arguments);

@@ -13,7 +13,7 @@
 namespace fluxloop {
 namespace {
 
-enum ExitStatus : int { done = 0, failed = 1, bad_input = 2 };
+enum ExitStatus : int { done = 0, failed = 1, bad_input = 2, outside_tolerance = 3 };
 
 using Command = void (*)(const World&, const Arguments&);
 
@@ -75,6 +75,14 @@ void define_commands(CLI::App& app, Arguments& arguments, Command& chosen) {
       ->required();
   with_model(
       add("simulate", "Run the study's loop, on the solver or on a surrogate", simulate_command));
+  CLI::App* validate =
+      add("validate", "Compare the solver or a surrogate with a measurement", validate_command);
+  with_model(validate);
+  validate
+      ->add_option("--measured", arguments.measured,
+                   "A trace such as time_s,Bz_T, or points such as x_m,y_m,z_m,Bz_nT")
+      ->type_name("FILE")
+      ->required();
   with_model(
       add("export", "Write a reduced model as an FMU, with the study's probes", export_command),
       "The reduced model")
@@ -120,6 +128,9 @@ ExitStatus dispatch(const World& world, int argc, const char* const* argv) {
     if (world.rank() == 0) app.exit(request);
   } catch (const CLI::ParseError& error) {
     return fail(bad_input, fmt::format("{}. See \"fluxloop --help\".", error.what()));
+  } catch (const OutsideTolerance& verdict) {
+    if (world.rank() == 0) tell(verdict.what());
+    return outside_tolerance;
   } catch (const InputError& error) {
     return fail(bad_input, error.what());
   } catch (const std::exception& error) {

@@ -6,7 +6,8 @@ fluxloop_library(core
     projected_stepper.cpp registry.cpp relaxation.cpp scope.cpp settings.cpp signature.cpp
     stepper.cpp stored_study.cpp study.cpp subspace.cpp table.cpp table_layout.cpp table_reader.cpp
     text.cpp trace.cpp trainer.cpp units.cpp waveform.cpp waveform_file.cpp
-    averaging.cpp column_choice.cpp table_notes.cpp
+    averaging.cpp column_choice.cpp comparison.cpp measured_columns.cpp observations.cpp
+    prediction.cpp table_notes.cpp validation_settings.cpp
   PUBLIC fmt::fmt
   PRIVATE yaml-cpp Eigen3::Eigen PkgConfig::HDF5 ZLIB::ZLIB ${CMAKE_DL_LIBS})
 set_source_files_properties(installation.cpp

@@ -6,15 +6,11 @@
 #include "core/text.h"
 
 namespace fluxloop {
-namespace {
 
-/// As spreadsheets and scripts write a value that is not there.
 bool is_missing(std::string_view cell) {
   return std::ranges::any_of(std::array{"", "nan", "na", "n/a", "#n/a", "-"},
                              [&](const char* word) { return equal_ignoring_case(cell, word); });
 }
-
-}  // namespace
 
 FluxColumns::FluxColumns(const TableReader& table, std::string_view example_unit) {
   for (std::size_t axis = 0; axis < 3; ++axis) {

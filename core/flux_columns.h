@@ -7,6 +7,9 @@
 
 namespace fluxloop {
 
+/// Whether a cell is empty, or holds what spreadsheets and scripts write for a missing value.
+[[nodiscard]] bool is_missing(std::string_view cell);
+
 /// The columns Bx, By and Bz of a table, each with its own unit. One at least must be there.
 class FluxColumns {
  public:

@@ -10,13 +10,14 @@
 #include "core/installation.h"
 #include "core/registry.h"
 #include "core/text.h"
+#include "core/validation_settings.h"
 
 namespace fluxloop {
 namespace {
 
 /// The keys that `Study::read_job` reads. They are the same for every case.
-constexpr std::array job_keys{"plugins",    "loop",      "sweep", "dataset",
-                              "surrogates", "tolerance", "output"};
+constexpr std::array job_keys{"plugins",    "loop",      "sweep",  "dataset",
+                              "surrogates", "tolerance", "output", "validation"};
 
 constexpr std::size_t max_probe_rows = 20'000'000;
 
@@ -192,6 +193,7 @@ void Study::read_job(Section& top, Reading& reading) {
     section.add("every", output_.every,
                 {.minimum = 1, .doc = "Writes those fields at every n-th output time only."});
   });
+  validation_ = read_validation(top);
 }
 
 Case Study::case_with(std::map<std::string, const Node*> overrides) const {

@@ -16,6 +16,7 @@
 namespace fluxloop {
 
 class Study;
+struct ValidationSettings;
 
 /// One question to a field model.
 struct Case {
@@ -92,6 +93,7 @@ class Study {
 
   [[nodiscard]] const DatasetSettings& dataset() const { return dataset_; }
   [[nodiscard]] const OutputSettings& output() const { return output_; }
+  [[nodiscard]] const ValidationSettings& validation() const { return *validation_; }
   [[nodiscard]] const std::vector<SurrogateSettings>& surrogates() const { return surrogates_; }
   /// Why one of the surrogates cannot be trained on the sweep, if one cannot.
   [[nodiscard]] std::optional<std::string> objection_to_training() const;
@@ -115,6 +117,7 @@ class Study {
   Design design_;
   DatasetSettings dataset_;
   OutputSettings output_;
+  std::shared_ptr<const ValidationSettings> validation_;
   std::vector<SurrogateSettings> surrogates_;
   double tolerance_ = default_tolerance;
   std::shared_ptr<const Loop> loop_;

@@ -32,12 +32,15 @@ endfunction()
 
 fluxloop_test(core SOURCES
   core/numerics.cpp core/study.cpp core/table_reader.cpp core/units.cpp core/waveform.cpp)
+fluxloop_test(measurements SOURCES core/comparison.cpp core/instrument_files.cpp)
 fluxloop_test(meshes SOURCES meshes/blocks.cpp meshes/msh_file.cpp)
 fluxloop_test(parameter_sweeps SOURCES parameter_sweeps/sweep.cpp LIBRARIES fluxloop_parameter_sweeps)
 fluxloop_test(bad_input SOURCES app/bad_input.cpp)
 
 if(FLUXLOOP_FEM)
   fluxloop_test(eddy_current SOURCES fem/cross_section.cpp fem/eddy_current.cpp LIBRARIES fluxloop_plugins)
+  fluxloop_test(validate SOURCES app/validate.cpp LIBRARIES nlohmann_json::nlohmann_json)
+  fluxloop_python_test(validation_in_browser long)
   fluxloop_test(magnetostatic SOURCES fem/magnetostatic.cpp LIBRARIES fluxloop_plugins)
 endif()
 if(FLUXLOOP_TRAINING)

@@ -1,0 +1,134 @@
+#include "app/enriched_model.h"
+#include "app/report/validation_report.h"
+#include "core/error.h"
+#include "plugins/modules.h"
+
+namespace fluxloop {
+namespace {
+
+constexpr std::size_t most_groups_told = 12;
+
+Json describe(const Agreement& agreement, std::size_t values) {
+  return {{"passed", agreement.passed},
+          {"rms_error", agreement.rms_error},
+          {"peak_error", agreement.peak_error},
+          {"correlation", agreement.correlation ? Json(*agreement.correlation) : Json()},
+          {"measured_peak_T", agreement.measured_peak},
+          {"values", values}};
+}
+
+void summarise(const Comparison& comparison, const ValidationSettings& settings, Json& summary) {
+  summary["measured"] = comparison.measured.source;
+  summary["field"] = comparison.measured.induced ? "induced" : "total";
+  summary["tolerance"] = settings.tolerance;
+  if (settings.peak_tolerance > 0) summary["peak_tolerance"] = settings.peak_tolerance;
+  summary.update(describe(comparison.overall, comparison.model.size()));
+  if (comparison.regime == Regime::transient) {
+    summary["time_offset_s"] = comparison.time_offset;
+    summary["time_offset_fitted"] = settings.fit_offset;
+  }
+  for (const Agreement& group : comparison.groups) {
+    Json& entry = summary["groups"].emplace_back(Json{{"name", group.name}});
+    entry.update(describe(group, group.rows.size()));
+  }
+  for (const std::string& warning : comparison.measured.warnings)
+    summary["warnings"].push_back(warning);
+}
+
+void tell_of(const Agreement& agreement) {
+  tell(fmt::format(
+      "{}: RMS error {:.3g} %, peak error {:.3g} % of {:.4g} T, correlation {}: {}", agreement.name,
+      100 * agreement.rms_error, 100 * agreement.peak_error, agreement.measured_peak,
+      agreement.correlation ? fmt::format("{:.4f}", *agreement.correlation) : "undefined",
+      agreement.passed ? "pass" : "FAIL"));
+}
+
+void tell_of(const Comparison& comparison, const ValidationSettings& settings) {
+  for (const std::string& warning : comparison.measured.warnings) tell("warning: " + warning);
+  if (settings.fit_offset && comparison.regime == Regime::transient)
+    tell(fmt::format("the fitted time offset is {:.5g} s", comparison.time_offset));
+  if (const std::size_t count = comparison.groups.size(); count > 1 && count <= most_groups_told) {
+    for (const Agreement& group : comparison.groups) tell_of(group);
+  }
+  tell_of(comparison.overall);
+}
+
+void note_answer(const Verdict& verdict, Json& summary) {
+  summary["answered_by"] = verdict.answered_by;
+  if (verdict.error_estimate) {
+    summary["error_estimate"] = *verdict.error_estimate;
+    tell(fmt::format("{} answered, and expects a relative error of {:.2g}", verdict.answered_by,
+                     *verdict.error_estimate));
+  }
+  if (verdict.measured)
+    tell("it is a fit to a measurement: the study's mesh, materials and field played no part");
+  if (!verdict.hand_over.empty()) {
+    summary["hand_over"] = verdict.hand_over;
+    tell(fmt::format("{}. The solver answered.", verdict.hand_over));
+  }
+}
+
+/// Returns whether the model passes.
+bool validate(Job& job, const Arguments& arguments) {
+  const Study& study = job.study();
+  const ValidationSettings& settings = study.validation();
+  const std::array<std::string, 1> results{"comparison.csv"};
+  Observations observations = [&] {
+    InputFiles files;
+    const std::string_view text = files.text(arguments.measured);
+    job.require_no_input(files, results[0]);
+    return read_observations({arguments.measured, text}, study.base(), settings);
+  }();
+  require_overlap(observations, *study.base().problem, settings);
+  std::optional<GuardedModel> guard;
+  bool only_its_times = false;
+  if (!arguments.model.empty()) {
+    ModelFile file(arguments.model);
+    only_its_times = file.method != "reduced";
+    guard.emplace(study, std::move(file));
+  }
+  const Case question = case_for(study, observations, only_its_times);
+  job.open_output(results);
+
+  const std::unique_ptr<FieldModel> solver = guard ? nullptr : make_solver(study);
+  const Stopwatch watch;
+  const Prediction prediction(
+      question,
+      (guard ? *guard : *solver)
+          .solve(question)
+          ->flux_density(sites_at(question.probes->points, 0, question.problem->times().size())),
+      observations.induced);
+  note_answer(guard ? guard->verdict() : Verdict{}, job.summary());
+  const double seconds = watch.seconds();
+
+  const Comparison comparison = compare(std::move(observations), prediction, settings);
+  tell_of(comparison, settings);
+  summarise(comparison, settings, job.summary());
+  job.summary()["seconds"]["answer"] = seconds;
+  write_csv(comparison.table(), job.staged(""));
+  write_validation_report(job.staged("report.html"), study, job.summary(), comparison);
+  if (guard) stage_enriched_model(job, *guard, arguments.model);
+  job.finish();
+  return comparison.overall.passed;
+}
+
+}  // namespace
+
+void validate_command(const World& world, const Arguments& arguments) {
+  Job job(world, arguments);
+  // A single piece of work falls to rank 0, and every rank learns its outcome.
+  const std::vector<double> passed = world.spread(
+      1, 1, [&](std::size_t, std::span<double> out) { out[0] = validate(job, arguments) ? 1 : 0; });
+  if (passed[0] > 0) return;
+  const ValidationSettings& settings = job.study().validation();
+  throw OutsideTolerance(fmt::format(
+      "the model is outside the tolerance: an RMS error of {:g} %{} of the measured peak, in each "
+      "group. See {}",
+      100 * settings.tolerance,
+      settings.peak_tolerance > 0
+          ? fmt::format(" and a peak error of {:g} %", 100 * settings.peak_tolerance)
+          : "",
+      job.final_path("report.html").string()));
+}
+
+}  // namespace fluxloop

@@ -1,0 +1,94 @@
+#include "core/measured_columns.h"
+
+#include <algorithm>
+#include <numbers>
+#include <set>
+
+#include "core/error.h"
+#include "core/text.h"
+
+namespace fluxloop {
+namespace {
+
+MeasuredColumn column_at(const TableReader& table, std::size_t index, UnitSize unit) {
+  MeasuredColumn column{index, unit};
+  std::string name = lower_case(table.headings()[index].name);
+  std::ranges::replace_if(
+      name, [](char c) { return std::string_view("_-.()").find(c) != std::string_view::npos; },
+      ' ');
+  for (const std::string& word : split(name, ' ')) {
+    const auto among = [&](std::initializer_list<std::string_view> words) {
+      return std::ranges::count(words, word) > 0;
+    };
+    if (among({"bx", "by", "bz", "x", "y", "z"})) {
+      column.component = static_cast<Component>(word.back() - 'x');
+    } else if (among({"magnitude", "|b|"})) {
+      column.component = Component::magnitude;
+    } else if (among({"re", "real"})) {
+      column.phase = 0;
+    } else if (among({"im", "imag", "imaginary"})) {
+      column.phase = -std::numbers::pi / 2;
+    } else if (among({"induced"})) {
+      column.induced = true;
+    } else if (!among({"", "b", "field", "total", "measured"})) {
+      column.plain = false;
+    }
+  }
+  return column;
+}
+
+/// Those that name a component and nothing else, if no two name the same. Beside the components,
+/// a magnitude is left out unless it is `wanted`.
+std::vector<MeasuredColumn> named_columns(const TableReader& table, const std::string& si_unit,
+                                          Component wanted) {
+  std::vector<MeasuredColumn> all;
+  for (const std::size_t index : columns_in(table, si_unit)) {
+    if (MeasuredColumn column = column_at(table, index, {}); column.plain) {
+      column.unit = table.unit_of(index, si_unit).value_or(UnitSize{});
+      all.push_back(column);
+    }
+  }
+  const auto is_axis = [](const MeasuredColumn& column) {
+    return column.component <= Component::z;
+  };
+  const bool has_axes = std::ranges::any_of(all, is_axis);
+  std::erase_if(all, [&](const MeasuredColumn& column) {
+    if (wanted == Component::magnitude) return is_axis(column);
+    if (wanted == Component::unnamed) return has_axes && !is_axis(column);
+    return column.component != (has_axes ? wanted : Component::unnamed);
+  });
+  std::set<std::pair<Component, std::optional<double>>> seen;
+  for (const MeasuredColumn& column : all) {
+    if (!seen.emplace(column.component, column.phase).second) return {};
+  }
+  return all;
+}
+
+}  // namespace
+
+std::vector<MeasuredColumn> measured_columns(const TableReader& table,
+                                             const ValidationSettings& settings,
+                                             std::optional<std::size_t> times,
+                                             std::vector<std::string>& warnings) {
+  const auto wanted = static_cast<Component>(
+      std::ranges::find(component_names, settings.component) - component_names.begin());
+  std::vector<MeasuredColumn> columns;
+  if (settings.columns.value.empty())
+    columns = named_columns(table, settings.columns.si_unit, wanted);
+  if (columns.empty()) {
+    const auto [index, unit] = value_column(table, settings.columns, times);
+    columns.push_back(column_at(table, index, unit));
+  }
+  for (MeasuredColumn& column : columns) {
+    if (wanted == Component::unnamed) break;
+    if (column.component != wanted && column.component != Component::unnamed) {
+      warnings.push_back(fmt::format(
+          "the column \"{}\" is compared with the model's {}, as validation.component says.",
+          table.headings()[column.index].text, settings.component));
+    }
+    column.component = wanted;
+  }
+  return columns;
+}
+
+}  // namespace fluxloop
