@@ -27,23 +27,33 @@ bool falls_on_frames(const Observations& observations, std::span<const double> t
   });
 }
 
+/// Times that stand for those at which the model will be read. A fitted offset may lead anywhere.
+std::vector<double> check_times(const Observations& observations, double end,
+                                const ValidationSettings& settings) {
+  constexpr std::size_t most = 10'007;
+  std::vector<double> times;
+  for (const Observation& row : observations.rows) {
+    const double time = row.time + settings.time_offset;
+    if (time >= 0 && time <= end && times.size() <= most) times.push_back(time);
+  }
+  if (!settings.fit_offset && !times.empty() && times.size() <= most) return times;
+  times.resize(most);
+  for (std::size_t i = 0; i < most; ++i) times[i] = end * (static_cast<double>(i) + 0.5) / most;
+  return times;
+}
+
 /// The RMS error of interpolating the source between the frames, over its peak. The fields follow
 /// the source or lag behind it, so theirs is much the same.
-double missed_share(const Problem& problem) {
+double missed_share(const Problem& problem, std::span<const double> checks) {
   const Waveform& source = *problem.waveform();
   const auto times = problem.times();
   std::vector<double> values;
   for (const double time : times) values.push_back(source.at(time));
-  constexpr int checks = 10'007;
   double sum = 0;
-  double peak = 0;
-  for (int i = 0; i < checks; ++i) {
-    const double time = times.back() * (i + 0.5) / checks;
-    const double exact = source.at(time);
-    sum += std::pow(Cubic(time, times).of(values.data()) - exact, 2);
-    peak = std::max(peak, std::abs(exact));
-  }
-  return peak > 0 ? std::sqrt(sum / checks) / peak : 0;
+  for (const double time : checks)
+    sum += std::pow(Cubic(time, times).of(values.data()) - source.at(time), 2);
+  const double peak = source.peak(times.back());
+  return peak > 0 ? std::sqrt(sum / static_cast<double>(checks.size())) / peak : 0;
 }
 
 Case with_close_frames(const Study& study, Observations& observations, bool only_its_times) {
@@ -53,7 +63,8 @@ Case with_close_frames(const Study& study, Observations& observations, bool only
   if (!settings.fit_offset && falls_on_frames(observations, times, settings.time_offset))
     return base;
   Case job = base;
-  double miss = missed_share(*base.problem);
+  const std::vector<double> checks = check_times(observations, times.back(), settings);
+  double miss = missed_share(*base.problem, checks);
   if (!only_its_times || miss > study.tolerance() || times.size() < 4) {
     const auto frames = static_cast<double>(times.size());
     const auto probes =
@@ -61,10 +72,10 @@ Case with_close_frames(const Study& study, Observations& observations, bool only
     const double most = std::floor(std::min(most_frames, most_samples / probes) / frames);
     // Whole divisions of the step keep the study's own times among the frames.
     double parts = std::ceil(fewest_frames / frames);
-    for (double done = 1; done < most && (done == 1 || miss > wanted_miss); parts *= 4) {
+    for (double done = 1; done < most; parts *= 4) {
       done = std::min(parts, most);
       job = study.vary({{"time.step", base.number("time.step") / done}});
-      miss = missed_share(*job.problem);
+      miss = missed_share(*job.problem, checks);
       if (miss <= wanted_miss) break;
     }
   }
