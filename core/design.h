@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,24 +16,43 @@ struct Parameter {
   Role role = Role::none;
 };
 
-/// The cases of a sweep: every combination of the parameters' values, the last running fastest.
-/// Without parameters it has the base case alone.
+[[nodiscard]] std::vector<std::string> keys_of(std::span<const Parameter> parameters);
+
+/// The values that one parameter runs through.
+struct Axis {
+  Parameter parameter;
+  std::string place;           ///< Where it is given, for messages.
+  std::vector<double> values;  ///< In SI.
+  std::vector<Node> written;   ///< The same as they were typed, if they were.
+  std::vector<double> ends;    ///< Of the range from which the values are drawn, if they are.
+  std::size_t stride = 1;      ///< The cases from one value to the next.
+};
+
+/// The cases of a sweep: every combination of the rows of its table, its samples and the values of
+/// its grid, the last running fastest. Without parameters it has the base case alone.
 class Design {
  public:
+  static constexpr std::size_t max_cases = 1'000'000;
+  /// A value for each parameter, under its key.
+  using Values = std::vector<Node>;
+
   Design() = default;
   /// Reads the `sweep` section. `base` holds the settings that can be swept.
   Design(Section& sweep, std::span<const Setting> base);
 
   [[nodiscard]] const std::vector<Parameter>& parameters() const { return parameters_; }
   [[nodiscard]] std::size_t size() const { return size_; }
-  /// A case's values, by key. They live as long as this design.
-  [[nodiscard]] std::map<std::string, const Node*> overrides(std::size_t index) const;
+  [[nodiscard]] Values values(std::size_t index) const;
+  /// The first case, moved to corners of the ranges that are sampled. They bound the samples,
+  /// however many are drawn.
+  [[nodiscard]] std::vector<Values> corners() const;
 
  private:
-  void add_axes(const Node& node, const std::string& key, std::span<const Setting> base);
+  /// Combines each case so far with each row of axes that advance together.
+  void cross(std::vector<Axis> axes);
 
   std::vector<Parameter> parameters_;
-  std::vector<std::vector<Node>> values_;
+  std::vector<Axis> axes_;
   std::size_t size_ = 1;
 };
 

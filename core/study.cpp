@@ -4,7 +4,6 @@
 #include <array>
 #include <cctype>
 #include <cmath>
-#include <deque>
 
 #include "core/error.h"
 #include "core/installation.h"
@@ -194,8 +193,9 @@ void Study::read_job(Section& top, Reading& reading) {
   });
 }
 
-Case Study::case_with(std::map<std::string, const Node*> overrides) const {
-  Reading reading{.files = &files_, .overrides = std::move(overrides)};
+Case Study::case_with(const Design::Values& values) const {
+  Reading reading{.files = &files_};
+  for (const Node& value : values) reading.overrides[value.key] = &value;
   Case result;
   Section::read(document_, reading, [&](Section& top) {
     result = read_case(top, reading, loop());
@@ -204,29 +204,38 @@ Case Study::case_with(std::map<std::string, const Node*> overrides) const {
   return result;
 }
 
+Node Study::resolved_case() const {
+  Reading reading{.files = &files_};
+  return Section::read(document_, reading, [&](Section& top) {
+    load_plugins(top);
+    read_case(top, reading, read_loop(top).get());
+    for (const char* key : job_keys) top.skip(key);
+  });
+}
+
 Case Study::make_case(std::size_t index) const {
   try {
-    return case_with(design_.overrides(index));
+    return case_with(design_.values(index));
   } catch (const InputError& error) {
     throw InputError("{} This is in {} of the sweep.", error.what(), describe_case(index));
   }
 }
 
 Case Study::vary(const std::map<std::string, double>& values) const {
-  std::deque<Node> nodes;
-  std::map<std::string, const Node*> overrides;
+  Design::Values nodes;
   for (const auto& [key, value] : values) {
     std::ignore = base_.number(key);
-    overrides[key] = &nodes.emplace_back(
-        Node{.kind = Node::Kind::scalar, .text = fmt::format("{}", value), .place = source()});
+    nodes.push_back({.kind = Node::Kind::scalar,
+                     .key = key,
+                     .text = fmt::format("{}", value),
+                     .place = source()});
   }
-  return case_with(std::move(overrides));
+  return case_with(nodes);
 }
 
 std::string Study::describe_case(std::size_t index) const {
   std::vector<std::string> values;
-  for (const auto& [key, node] : design_.overrides(index))
-    values.push_back(key + " = " + node->text);
+  for (const Node& value : design_.values(index)) values.push_back(value.key + " = " + value.text);
   return values.empty() ? "the base case" : fmt::format("case {} ({})", index, join(values));
 }
 
@@ -250,6 +259,14 @@ const Survey& Study::survey() const {
 Survey Study::make_survey() const {
   Survey survey{base_.problem->finest_scale(), base_.problem->geometry().surroundings()};
   include(survey, base_);
+  // With these, drawing more samples changes neither the mesh nor the box.
+  for (const Design::Values& corner : design_.corners()) {
+    try {
+      include(survey, case_with(corner));
+    } catch (const InputError&) {
+      // A corner need not be a valid case. If a sample is not, it is refused below.
+    }
+  }
   // By geometry, then by the work shared within it.
   std::map<std::vector<double>, std::map<std::vector<double>, std::vector<std::size_t>>> groups;
   for (std::size_t index = 0; index < design_.size(); ++index) {

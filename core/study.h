@@ -59,7 +59,7 @@ struct OutputSettings {
   int every = 1;
 };
 
-/// What holds across all the cases of a study, the base case among them.
+/// What holds across all the cases of a study, the base case and the corners of its ranges.
 struct Survey {
   double finest_scale = 0;  ///< The smallest that any case has, which sets every mesh.
   Box box;                  ///< Where the fields are sampled.
@@ -103,10 +103,12 @@ class Study {
   [[nodiscard]] const std::string& source() const { return document_.place; }
   /// A study with the same meaning that spells out every default, in SI and with absolute paths.
   [[nodiscard]] const std::string& resolved() const { return resolved_; }
+  /// The part of that which the base case depends on: its settings, the plugins and the loop.
+  [[nodiscard]] Node resolved_case() const;
 
  private:
   void read_job(Section& top, Reading& reading);
-  [[nodiscard]] Case case_with(std::map<std::string, const Node*> overrides) const;
+  [[nodiscard]] Case case_with(const Design::Values& values) const;
   [[nodiscard]] Survey make_survey() const;
 
   Node document_;
