@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <cmath>
 
 #include "app/commands.h"
+#include "app/needs.h"
 #include "core/error.h"
 #include "core/study.h"
 #include "core/text.h"
@@ -8,6 +10,32 @@
 #include "parameter_sweeps/record.h"
 
 namespace fluxloop {
+namespace {
+
+constexpr double seconds_worth_a_rank = 60;
+constexpr double most_ranks = 128;
+/// These allow for the error of the estimates.
+constexpr double memory_margin = 1.5;
+constexpr double time_margin = 3;
+/// For the start, and for the notice that cluster/job.sbatch asks for.
+constexpr double spare_minutes = 10;
+/// A longer sweep is requeued.
+constexpr double most_solving_minutes = 12 * 60;
+
+/// Any task may be rank 0, so each asks for the trainer's memory.
+std::string sbatch_options(const Study& study, const Needs& needs, bool trains) {
+  const double ranks = std::clamp(std::ceil(needs.solving_seconds / seconds_worth_a_rank), 1.0,
+                                  std::min(most_ranks, static_cast<double>(study.design().size())));
+  const double bytes = needs.solving_bytes + (trains ? needs.training_bytes : 0);
+  const double serial = needs.serial_seconds + (trains ? needs.training_seconds : 0);
+  const double minutes =
+      std::min(time_margin * needs.solving_seconds / ranks / 60, most_solving_minutes) +
+      time_margin * serial / 60 + spare_minutes;
+  return fmt::format("--ntasks={:.0f} --mem-per-cpu={:.0f}M --time={:.0f}", ranks,
+                     std::ceil(memory_margin * bytes / (1 << 20)), std::ceil(minutes));
+}
+
+}  // namespace
 
 void check_command(const World& world, const Arguments& arguments) {
   world.on_first_rank([&] {
@@ -33,10 +61,17 @@ void check_command(const World& world, const Arguments& arguments) {
                survey.footprint.unknowns, 1e3 * survey.finest_scale);
     fmt::print("# samples: {} points at up to {} times, in {}\n", study.dataset().points,
                survey.frames, describe(survey.box));
-    fmt::print("# memory: about {:.0f} MB for each rank that solves, and more on rank 0 to train\n",
-               (survey.footprint.bytes + 3 * recorder.record_bytes()) / 1e6);
+    const Needs needs(study);
+    fmt::print(
+        "# memory: about {:.0f} MB for each rank that solves, and {:.0f} MB more on rank 0 to "
+        "train\n",
+        needs.solving_bytes / 1e6, needs.training_bytes / 1e6);
     fmt::print("# disk: about {:.1f} MB for the dataset, and {:.1f} MB while it is assembled\n",
-               recorder.dataset_bytes() / 1e6, recorder.peak_disk_bytes() / 1e6);
+               recorder.dataset_bytes() / 1e6, 2 * recorder.dataset_bytes() / 1e6);
+    fmt::print("# time: roughly {:.0f} s of one core to sweep, and {:.0f} s to train\n",
+               needs.solving_seconds + needs.serial_seconds, needs.training_seconds);
+    fmt::print("# sbatch for sweep: {}\n# sbatch for run: {}\n",
+               sbatch_options(study, needs, false), sbatch_options(study, needs, true));
   });
 }
 

@@ -1,14 +1,14 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "app/results.h"
+#include "app/termination.h"
 #include "core/study.h"
 #include "parameter_sweeps/sweep.h"
 
 namespace fluxloop {
-
-inline constexpr const char* dataset_name = "dataset.h5";
 
 /// The results of a command on a study.
 class Job : public Results {
@@ -20,13 +20,22 @@ class Job : public Results {
   void replace_study(Study study) { *study_ = std::move(study); }
 
   void open_output(std::span<const std::string> names) { open(study_->files(), names); }
-  /// Solves every case into the staged dataset, and notes it in the summary. Collective.
+  /// Takes the output folder for a sweep, which SIGTERM may end from then on. Collective.
+  void open_for_sweep();
+  /// Solves the cases that the output folder lacks, stages the dataset, and notes it in the
+  /// summary. Throws RunError in the end if any case failed. Collective.
   void sweep(const SnapshotSink& sink);
-  void finish() { commit(study_->resolved()); }
+  /// Moves the results into place. For rank 0.
+  void finish();
 
  private:
+  void require_room() const;
+  [[noreturn]] void report_failures(const Failures& failures) const;
+
   const World* world_;
   std::unique_ptr<Study> study_;
+  std::unique_ptr<CaseStore> store_;
+  std::optional<Termination> termination_;
 };
 
 }  // namespace fluxloop

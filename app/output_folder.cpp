@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -25,7 +26,33 @@ void make_durable(const fs::path& path) {
   }
 }
 
+/// The descriptor of the folder's lock file, or -1 with `errno` set. It is a file open for writing
+/// because NFS shows no other lock to other machines.
+int take_lock(const fs::path& folder) {
+  const fs::path path = OutputFolder::lock_file(folder);
+  while (true) {
+    const int descriptor = open(path.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+    if (descriptor < 0) return descriptor;
+    if (flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
+      // Some cluster file systems have no locks; only a lock that is held counts.
+      if (errno != EWOULDBLOCK) return descriptor;
+      close(descriptor);
+      throw InputError(
+          "--out {}: another job is writing there. Wait for it, or give another folder.",
+          folder.string());
+    }
+    // A job that has just ended may have removed the file that was opened here.
+    struct stat held {};
+    if (fstat(descriptor, &held) != 0 || held.st_nlink > 0) return descriptor;
+    close(descriptor);
+  }
+}
+
 }  // namespace
+
+fs::path OutputFolder::lock_file(const fs::path& folder) {
+  return folder / ".fluxloop-lock";
+}
 
 fs::path OutputFolder::staging(const fs::path& folder) {
   return folder / ".fluxloop-staging";
@@ -35,14 +62,10 @@ OutputFolder::OutputFolder(fs::path folder) : folder_(std::move(folder)) {
   std::error_code fault;
   created_ = fs::create_directories(folder_, fault);
   if (!fault) {
-    lock_ = open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    // Some cluster file systems have no locks; only a lock that is held counts.
-    if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-      close(lock_);
-      throw InputError(
-          "--out {}: another job is writing there. Wait for it, or give another folder.",
-          folder_.string());
-    }
+    lock_ = take_lock(folder_);
+    if (lock_ < 0) fault.assign(errno, std::generic_category());
+  }
+  if (!fault) {
     fs::remove_all(staging(folder_), fault);
     fs::create_directory(staging(folder_), fault);
   }
@@ -56,8 +79,9 @@ OutputFolder::OutputFolder(fs::path folder) : folder_(std::move(folder)) {
 OutputFolder::~OutputFolder() {
   std::error_code ignored;
   fs::remove_all(staging(folder_), ignored);
-  if (created_) fs::remove(folder_, ignored);  // It goes only if it is empty.
+  fs::remove(lock_file(folder_), ignored);
   close(lock_);
+  if (created_) fs::remove(folder_, ignored);  // It goes only if it is empty.
 }
 
 std::vector<std::string> OutputFolder::commit() {

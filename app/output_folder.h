@@ -19,6 +19,9 @@ class OutputFolder {
   /// The staging folder of `folder`. Any rank may write there.
   [[nodiscard]] static std::filesystem::path staging(const std::filesystem::path& folder);
 
+  /// The file whose lock a job holds while it uses `folder`.
+  [[nodiscard]] static std::filesystem::path lock_file(const std::filesystem::path& folder);
+
   /// Moves the staged files into place, and returns their names.
   std::vector<std::string> commit();
 

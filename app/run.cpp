@@ -7,10 +7,8 @@ namespace fluxloop {
 void run_command(const World& world, const Arguments& arguments) {
   Job job(world, arguments);
   std::optional<Training> training;
-  world.on_first_rank([&] {
-    job.open_output({});
-    training.emplace(job, hold_out(job.study()));
-  });
+  job.open_for_sweep();
+  world.on_first_rank([&] { training.emplace(job, hold_out(job.study())); });
   job.sweep(
       [&](std::size_t index, const Snapshots& snapshots) { training->consume(index, snapshots); });
   world.on_first_rank([&] {

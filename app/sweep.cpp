@@ -4,7 +4,7 @@ namespace fluxloop {
 
 void sweep_command(const World& world, const Arguments& arguments) {
   Job job(world, arguments);
-  world.on_first_rank([&] { job.open_output({}); });
+  job.open_for_sweep();
   job.sweep({});
   world.on_first_rank([&] { job.finish(); });
 }

@@ -26,8 +26,7 @@ Training::Training(Job& job, const std::vector<bool>& held_out) : job_(&job) {
   if (std::count(held_out.begin(), held_out.end(), true) == 0) {
     throw InputError(
         "{}: sweep: training needs at least two cases with a field, since one is held out for "
-        "testing. "
-        "Add values under sweep.grid.",
+        "testing. Add cases under sweep.",
         study.source());
   }
   if (const auto objection = study.objection_to_training()) throw InputError("{}", *objection);

@@ -85,6 +85,24 @@ TableReader open_table(const std::string& source, std::string_view content) {
   }
 }
 
+/// A table starts at its first row of two numbers, so a case with fewer would be passed over.
+void refuse_short_first_row(const std::string& source, std::string_view content) {
+  const TableLayout layout = find_layout(source, content);
+  std::size_t short_row = 0;
+  std::vector<std::string> cells;
+  for (std::size_t number = 1, offset = 0; offset < layout.offset; ++number) {
+    const std::string_view line = take_line(content, offset);
+    split_cells(line, layout.separator, cells);
+    if (cells.empty() || is_comment(line)) continue;
+    short_row = std::ranges::any_of(cells, [](auto& cell) { return parse_cell(cell).has_value(); })
+                    ? number
+                    : 0;
+  }
+  if (short_row > 0)
+    throw InputError("{}:{}: this row has one number only. Fill it, or remove it.", source,
+                     short_row);
+}
+
 }  // namespace
 
 std::vector<Axis> read_case_table(const std::string& source, std::string_view content,
@@ -105,6 +123,7 @@ std::vector<Axis> read_case_table(const std::string& source, std::string_view co
     throw InputError("{}: no column is headed by a dotted key, such as {}. Its columns are: {}.",
                      source, known.back().key, table.list_columns());
   }
+  refuse_short_first_row(source, content);
   while (table.next_row()) {
     if (axes.front().values.size() == Design::max_cases)
       table.fail(fmt::format("there are more cases than the limit of {}.", Design::max_cases));

@@ -34,6 +34,15 @@ hid_t stored_type(Type type) {
   return type == Type::float32 ? H5T_IEEE_F32LE : H5T_IEEE_F64LE;
 }
 
+hid_t native_type(Type type) {
+  if (type == Type::int32) return H5T_NATIVE_INT32;
+  return type == Type::float32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
+}
+
+bool fills(hid_t space, Type type, std::size_t bytes) {
+  return H5Sget_simple_extent_npoints(space) * H5Tget_size(native_type(type)) == bytes;
+}
+
 }  // namespace
 
 struct Object::File {
@@ -250,20 +259,32 @@ std::pair<Object::Handle, Object::Handle> Object::select_row(std::size_t row) co
   return {own(H5Screate_simple(static_cast<int>(count.size()), count.data(), nullptr)), in_file};
 }
 
-void Object::write_row(std::size_t row, std::span<const double> values) const {
-  if (values.empty()) return;
+void Object::write_row(std::size_t row, Type type, std::string_view bytes) const {
+  if (bytes.empty()) return;
   const auto [in_memory, in_file] = select_row(row);
-  if (H5Sget_simple_extent_npoints(*in_memory) != std::ssize(values)) {
+  if (!fills(*in_memory, type, bytes.size()))
     throw RunError("{}: a row does not fit its array.", file_->path);
-  }
-  check(H5Dwrite(*id_, H5T_NATIVE_DOUBLE, *in_memory, *in_file, H5P_DEFAULT, values.data()));
+  check(H5Dwrite(*id_, native_type(type), *in_memory, *in_file, H5P_DEFAULT, bytes.data()));
+}
+
+void Object::write_row(std::size_t row, std::span<const double> values) const {
+  write_row(row, Type::float64,
+            {reinterpret_cast<const char*>(values.data()), values.size_bytes()});
+}
+
+void Object::read_row(std::size_t row, Type type, std::span<char> bytes) const {
+  if (bytes.empty()) return;
+  const auto [in_memory, in_file] = select_row(row);
+  if (!fills(*in_memory, type, bytes.size())) fail();
+  check(H5Dread(*id_, native_type(type), *in_memory, *in_file, H5P_DEFAULT, bytes.data()));
 }
 
 std::vector<double> Object::read_row(std::size_t row) const {
-  if (element_count(shape()) == 0) return {};
-  const auto [in_memory, in_file] = select_row(row);
-  std::vector<double> values(static_cast<std::size_t>(H5Sget_simple_extent_npoints(*in_memory)));
-  check(H5Dread(*id_, H5T_NATIVE_DOUBLE, *in_memory, *in_file, H5P_DEFAULT, values.data()));
+  const Shape whole = shape();
+  if (whole.empty()) fail();
+  std::vector<double> values(element_count(whole) / std::max<std::size_t>(whole[0], 1));
+  read_row(row, Type::float64,
+           {reinterpret_cast<char*>(values.data()), sizeof(double) * values.size()});
   return values;
 }
 
@@ -278,6 +299,12 @@ void Object::set(const std::string& attribute, int number) const {
   const Handle made = own(H5Acreate2(*id_, attribute.c_str(), H5T_STD_I32LE,
                                      *own(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT));
   check(H5Awrite(*made, H5T_NATIVE_INT, &number));
+}
+
+bool Object::has_attribute(const std::string& attribute) const {
+  const htri_t exists = H5Aexists(*id_, attribute.c_str());
+  check(exists);
+  return exists > 0;
 }
 
 std::string Object::text(const std::string& attribute) const {

@@ -13,7 +13,7 @@ namespace fluxloop::hdf5 {
 
 using Shape = std::vector<std::size_t>;
 
-/// How an array is stored. In memory every number is a double.
+/// How an array is stored. In memory a number is a double, unless a function takes its type.
 enum class Type { float64, float32, int32 };
 
 /// An open file, group or array. A failure to read is an InputError, one to write a RunError, and
@@ -54,9 +54,13 @@ class Object {
   [[nodiscard]] Shape shape() const;
   void write_row(std::size_t row, std::span<const double> values) const;
   [[nodiscard]] std::vector<double> read_row(std::size_t row) const;
+  /// The same for a row that has this type in memory. The bytes must be those of a whole row.
+  void write_row(std::size_t row, Type type, std::string_view bytes) const;
+  void read_row(std::size_t row, Type type, std::span<char> bytes) const;
 
   void set(const std::string& attribute, const std::string& text) const;
   void set(const std::string& attribute, int number) const;
+  [[nodiscard]] bool has_attribute(const std::string& attribute) const;
   [[nodiscard]] std::string text(const std::string& attribute) const;
   [[nodiscard]] int integer(const std::string& attribute) const;
 

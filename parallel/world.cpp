@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <numeric>
 #include <thread>
 
 #include "core/error.h"
@@ -11,6 +12,18 @@
 
 namespace fluxloop {
 namespace {
+
+/// Sleeps briefly, and longer the longer a wait has lasted.
+class Backoff {
+ public:
+  void sleep() {
+    std::this_thread::sleep_for(std::chrono::microseconds(microseconds_));
+    microseconds_ = std::min(microseconds_ + microseconds_ / 8, 2000);
+  }
+
+ private:
+  int microseconds_ = 10;
+};
 
 /// Starts an operation and waits for it. MPI's own waits spin.
 template <typename Start>
@@ -23,16 +36,21 @@ void complete(Start start) {
 
 }  // namespace
 
-void Backoff::sleep() {
-  std::this_thread::sleep_for(std::chrono::microseconds(microseconds_));
-  microseconds_ = std::min(microseconds_ + microseconds_ / 8, 2000);
-}
-
 World::World() {
   if (!under_launcher()) return;
   start_mpi();
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
   MPI_Comm_size(MPI_COMM_WORLD, &size_);
+}
+
+int World::ranks_on_this_machine() const {
+  if (size_ == 1) return 1;
+  MPI_Comm machine = MPI_COMM_NULL;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+  int count = 0;
+  MPI_Comm_size(machine, &count);
+  MPI_Comm_free(&machine);
+  return count;
 }
 
 bool World::allows_threads() {
@@ -48,11 +66,15 @@ void World::send(int destination, int tag, std::string_view bytes) {
   });
 }
 
-std::optional<World::Message> World::try_receive() {
+World::Message World::receive() {
   int arrived = 0;
   MPI_Status status{};
-  MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &arrived, &status);
-  if (arrived == 0) return std::nullopt;
+  for (Backoff backoff;; backoff.sleep()) {
+    // A probe may look at its queue before it drains the network, so a message takes two to see.
+    for (int tries = 0; tries < 2 && arrived == 0; ++tries)
+      MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &arrived, &status);
+    if (arrived != 0) break;
+  }
   int size = 0;
   MPI_Get_count(&status, MPI_BYTE, &size);
   Message message{status.MPI_SOURCE, status.MPI_TAG, std::string(size, '\0')};
@@ -63,10 +85,21 @@ std::optional<World::Message> World::try_receive() {
   return message;
 }
 
-World::Message World::receive() {
-  for (Backoff backoff;; backoff.sleep()) {
-    if (auto message = try_receive()) return std::move(*message);
-  }
+std::string World::broadcast(const std::string& text) const {
+  return *first_of(text);
+}
+
+std::string World::gather(const std::string& text) const {
+  if (size_ == 1) return text;
+  const int length = static_cast<int>(text.size());
+  std::vector<int> lengths(size_);
+  MPI_Gather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, 0, MPI_COMM_WORLD);
+  std::vector<int> starts(size_);
+  std::exclusive_scan(lengths.begin(), lengths.end(), starts.begin(), 0);
+  std::string all(starts.back() + lengths.back(), '\0');
+  MPI_Gatherv(text.data(), length, MPI_CHAR, all.data(), lengths.data(), starts.data(), MPI_CHAR, 0,
+              MPI_COMM_WORLD);
+  return all;
 }
 
 std::optional<std::string> World::first_of(const std::optional<std::string>& text) const {

@@ -24,15 +24,21 @@ class World {
 
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }
+  /// Collective.
+  [[nodiscard]] int ranks_on_this_machine() const;
   /// Whether two threads of a rank may use MPI at once.
   [[nodiscard]] static bool allows_threads();
 
   /// Returns once the bytes, fewer than 2^31, have left. Messages between two ranks keep their
   /// order.
   static void send(int destination, int tag, std::string_view bytes);
-  /// A message from any rank, if one has arrived. For one thread of a rank at a time.
-  [[nodiscard]] static std::optional<Message> try_receive();
+  /// Waits for a message from any rank. For one thread of a rank at a time.
   [[nodiscard]] static Message receive();
+
+  /// Rank 0's text, on every rank. Collective.
+  [[nodiscard]] std::string broadcast(const std::string& text) const;
+  /// The ranks' texts one after another on rank 0, fewer than 2^31 bytes in all. Collective.
+  [[nodiscard]] std::string gather(const std::string& text) const;
 
   /// Runs `work` on every rank. If it throws on any, the error of the lowest such rank is thrown on
   /// all, as an InputError or a RunError. Collective.
@@ -51,15 +57,6 @@ class World {
 
   int rank_ = 0;
   int size_ = 1;
-};
-
-/// Sleeps briefly, and longer the longer a wait has lasted.
-class Backoff {
- public:
-  void sleep();
-
- private:
-  int microseconds_ = 10;
 };
 
 }  // namespace fluxloop

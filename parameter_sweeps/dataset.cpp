@@ -9,8 +9,8 @@
 #include "core/scope.h"
 #include "core/stored_study.h"
 #include "core/text.h"
+#include "parameter_sweeps/fingerprint.h"
 #include "parameter_sweeps/hold_out.h"
-#include "parameter_sweeps/journal.h"
 
 namespace fluxloop {
 namespace {
@@ -33,17 +33,40 @@ void write_integers(const hdf5::Object& file, const std::string& path, const Ran
              hdf5::Type::int32);
 }
 
+/// A probe's name may hold the character that separates HDF5's groups.
+std::string array_name(const Parameter& parameter) {
+  return join(split(parameter.key, '/'), "|");
+}
+
+void write_failures(const hdf5::Object& file, const Failures& failures) {
+  std::vector<std::size_t> cases;
+  std::vector<std::string> reasons;
+  for (const auto& [index, reason] : failures) {
+    cases.push_back(index);
+    reasons.push_back(reason);
+  }
+  write_integers(file, "failed/case", cases);
+  file.write("failed/reason", reasons);
+}
+
+PackedRecord padding(std::span<const RecordArray> arrays) {
+  Record record;
+  for (const RecordArray& array : arrays)
+    record[array.path].assign(array.row_size(), array.padding());
+  return {arrays, record};
+}
+
 void write_description(const hdf5::Object& file, const Study& study, const Recorder& recorder) {
   StoredStudy(study).save(file);
   file.set("origin", "computed by finite elements");
+  file.set("fingerprint", fingerprint(study, recorder));
   Scope(study).save(file.add_group("scope"));
   const hdf5::Object group = file.add_group("parameters");
   const auto& parameters = study.design().parameters();
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     std::vector<double> values;
     for (const auto& row : study.survey().values) values.push_back(row[i]);
-    // A probe's name may hold the character that separates HDF5's groups.
-    const std::string name = join(split(parameters[i].key, '/'), "|");
+    const std::string name = array_name(parameters[i]);
     group.write(name, values);
     group.child(name).set("unit", parameters[i].unit);
   }
@@ -80,48 +103,101 @@ std::optional<std::string> difference(const Study& stored, const Study& asked) {
 
 }  // namespace
 
+std::vector<std::size_t> stream_order(const Study& study) {
+  std::vector<std::size_t> order;
+  for (const auto& group : study.survey().groups)
+    order.insert(order.end(), group.begin(), group.end());
+  return order;
+}
+
 void assemble_dataset(const std::filesystem::path& path, const Study& study,
-                      std::span<const std::size_t> stream_order,
-                      std::span<const std::filesystem::path> journals) {
+                      const Failures& failures,
+                      const std::function<PackedRecord(std::size_t index)>& read) {
   const Recorder recorder(study);
   const std::size_t cases = study.design().size();
   const auto file = hdf5::Object::create(path, format, format_version);
   write_description(file, study, recorder);
   write_integers(file, "held_out", hold_out(study));
-  write_integers(file, "stream_order", stream_order);
+  write_integers(file, "stream_order", stream_order(study));
+  if (!failures.empty()) write_failures(file, failures);
 
-  std::map<std::string, hdf5::Object> arrays;
+  std::vector<hdf5::Object> arrays;
   for (const RecordArray& array : recorder.arrays()) {
     hdf5::Shape shape = array.row_shape;
     shape.insert(shape.begin(), cases);
-    const hdf5::Object stored = file.add_array(array.path, shape, array.type);
+    const hdf5::Object& stored = arrays.emplace_back(file.add_array(array.path, shape, array.type));
     stored.set("axes", array.axes.empty() ? "case" : "case," + array.axes);
     stored.set("unit", unit_in_name(array.path));
-    arrays.emplace(array.path, stored);
   }
-  std::vector<bool> written(cases);
-  for (const auto& journal : journals) {
-    read_journal(journal, recorder.arrays(), [&](std::size_t index, const Record& record) {
-      for (const auto& [name, row] : record) arrays.at(name).write_row(index, row);
-      written.at(index) = true;
-    });
+  std::vector<double> checksums;
+  for (std::size_t index = 0; index < cases; ++index) {
+    const bool failed = failures.contains(index);
+    const PackedRecord record = failed ? padding(recorder.arrays()) : read(index);
+    checksums.push_back(failed ? -1.0 : record.checksum());
+    std::string_view rest = record.bytes();
+    for (std::size_t i = 0; i < arrays.size(); ++i) {
+      const RecordArray& array = recorder.arrays()[i];
+      arrays[i].write_row(index, array.type, rest.substr(0, array.row_bytes()));
+      rest.remove_prefix(array.row_bytes());
+    }
   }
-  if (const auto missing = std::ranges::find(written, false); missing != written.end()) {
-    throw RunError(
-        "{} is in no rank's journal. The output folder must be on a file system that "
-        "all ranks share.",
-        study.describe_case(missing - written.begin()));
-  }
+  file.write("checksum", checksums);
   file.flush();
 }
 
 Dataset::Dataset(const std::filesystem::path& path)
     : source_(path.string()), file_(hdf5::Object::open(path, format, format_version)) {
   for (const double flag : file_.read("held_out")) held_out_.push_back(flag != 0);
-  for (const double index : file_.read("stream_order", held_out_.size())) {
+  const auto to_index = [&](double index) {
     if (!(index >= 0 && index < static_cast<double>(held_out_.size()))) file_.fail();
-    order_.push_back(static_cast<std::size_t>(index));
+    return static_cast<std::size_t>(index);
+  };
+  std::vector<bool> failed(held_out_.size());
+  if (file_.has("failed")) {
+    for (const double index : file_.read("failed/case")) {
+      failed[to_index(index)] = true;
+      held_out_[to_index(index)] = false;
+    }
   }
+  for (const double index : file_.read("stream_order", held_out_.size())) {
+    if (!failed[to_index(index)]) order_.push_back(to_index(index));
+  }
+}
+
+std::string Dataset::fingerprint() const {
+  return file_.has_attribute("fingerprint") ? file_.text("fingerprint") : "";
+}
+
+std::vector<std::uint64_t> Dataset::case_keys(std::span<const Parameter> parameters) const {
+  std::vector<std::vector<double>> columns;
+  for (const Parameter& parameter : parameters)
+    columns.push_back(file_.read("parameters/" + array_name(parameter), held_out_.size()));
+  std::vector<std::uint64_t> keys;
+  for (std::size_t index = 0; index < held_out_.size(); ++index) {
+    std::vector<double> values;
+    for (const auto& column : columns) values.push_back(column[index]);
+    keys.push_back(case_key(parameters, values));
+  }
+  return keys;
+}
+
+void Dataset::open_records(std::span<const RecordArray> arrays) {
+  arrays_ = arrays;
+  opened_.clear();
+  for (const RecordArray& array : arrays) opened_.push_back(file_.child(array.path));
+  checksums_ = file_.read("checksum", held_out_.size());
+}
+
+std::optional<PackedRecord> Dataset::record(std::size_t index) const {
+  std::string bytes(packed_size(arrays_), '\0');
+  std::span<char> rest = bytes;
+  for (std::size_t i = 0; i < arrays_.size(); ++i) {
+    opened_[i].read_row(index, arrays_[i].type, rest.first(arrays_[i].row_bytes()));
+    rest = rest.subspan(arrays_[i].row_bytes());
+  }
+  PackedRecord record(std::move(bytes));
+  if (record.checksum() != checksums_.at(index)) return std::nullopt;
+  return record;
 }
 
 Study Dataset::study_for(const Study& asked) const {

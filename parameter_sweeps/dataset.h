@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -8,14 +10,23 @@
 #include "core/hdf5.h"
 #include "core/study.h"
 #include "core/trainer.h"
-#include "parameter_sweeps/record.h"
+#include "parameter_sweeps/packed_record.h"
 
 namespace fluxloop {
 
-/// Writes the dataset of a study from journals that hold all its cases between them.
+inline constexpr const char* dataset_name = "dataset.h5";
+
+/// The reason why each case failed, by its index.
+using Failures = std::map<std::size_t, std::string>;
+
+/// The cases in the order in which they are handed out and trained on: those that share work come
+/// together. It does not depend on the number of ranks.
+[[nodiscard]] std::vector<std::size_t> stream_order(const Study& study);
+
+/// Writes the dataset of a study, a case at a time. The rows of those that failed are padding.
 void assemble_dataset(const std::filesystem::path& path, const Study& study,
-                      std::span<const std::size_t> stream_order,
-                      std::span<const std::filesystem::path> journals);
+                      const Failures& failures,
+                      const std::function<PackedRecord(std::size_t index)>& read);
 
 /// A stored sweep, open for reading. Damage is an InputError.
 class Dataset {
@@ -27,17 +38,30 @@ class Dataset {
   [[nodiscard]] Study study_for(const Study& asked) const;
 
   [[nodiscard]] const std::vector<bool>& held_out() const { return held_out_; }
+  /// Without the cases that failed.
   [[nodiscard]] const std::vector<std::size_t>& stream_order() const { return order_; }
   [[nodiscard]] Snapshots snapshots(std::size_t index) const;
   /// A case's row of the array at this path.
   [[nodiscard]] std::vector<double> row(const std::string& path, std::size_t index) const;
   [[nodiscard]] GridAxes section() const;
 
+  /// Of the study that made it; empty if it has none.
+  [[nodiscard]] std::string fingerprint() const;
+  /// For each row, given the parameters of a study with that fingerprint.
+  [[nodiscard]] std::vector<std::uint64_t> case_keys(std::span<const Parameter> parameters) const;
+  /// Prepares `record`, for the arrays of such a study. They must outlive this dataset.
+  void open_records(std::span<const RecordArray> arrays);
+  /// All rows of a case; nothing if it failed, or if they are not as they were written.
+  [[nodiscard]] std::optional<PackedRecord> record(std::size_t index) const;
+
  private:
   std::string source_;
   hdf5::Object file_;
   std::vector<bool> held_out_;
   std::vector<std::size_t> order_;
+  std::span<const RecordArray> arrays_;
+  std::vector<hdf5::Object> opened_;
+  std::vector<double> checksums_;
 };
 
 }  // namespace fluxloop

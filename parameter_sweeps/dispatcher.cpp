@@ -1,34 +1,50 @@
 #include "parameter_sweeps/dispatcher.h"
 
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
 namespace fluxloop {
+namespace {
 
-Dispatcher::Dispatcher(std::vector<Batch> batches, std::size_t window)
-    : batches_(std::move(batches)), window_(window) {}
+constexpr std::size_t largest_batch = 64;
 
-std::optional<Dispatcher::Batch> Dispatcher::claim() {
-  const std::scoped_lock lock(mutex_);
-  if (abandoned_ || claimed_ == batches_.size()) return Batch{};
-  if (batches_[claimed_].end > taken_ + window_) return std::nullopt;
-  return batches_[claimed_++];
+}  // namespace
+
+Dispatcher::Dispatcher(std::span<const std::vector<std::size_t>> groups,
+                       const std::function<bool(std::size_t)>& wanted, std::size_t workers) {
+  std::vector<std::size_t> group_ends;
+  for (const auto& group : groups) {
+    std::ranges::copy_if(group, std::back_inserter(cases_), wanted);
+    group_ends.push_back(cases_.size());
+  }
+  const std::size_t size = std::clamp<std::size_t>(cases_.size() / (2 * workers), 1, largest_batch);
+  for (const std::size_t end : group_ends) {
+    while (bounds_.back() < end) bounds_.push_back(std::min(bounds_.back() + size, end));
+  }
 }
 
-void Dispatcher::deliver(std::size_t position, std::string result) {
+std::span<const std::size_t> Dispatcher::claim() {
   const std::scoped_lock lock(mutex_);
-  waiting_[position] = std::move(result);
+  if (abandoned_ || claimed_ + 1 == bounds_.size()) return {};
+  const std::size_t begin = bounds_[claimed_++];
+  return std::span(cases_).subspan(begin, bounds_[claimed_] - begin);
+}
+
+void Dispatcher::deliver(std::vector<CaseReport> reports) {
+  const std::scoped_lock lock(mutex_);
+  std::ranges::move(reports, std::back_inserter(reports_));
   changed_.notify_all();
 }
 
-std::optional<std::string> Dispatcher::take() {
+std::vector<CaseReport> Dispatcher::collect() {
   const std::scoped_lock lock(mutex_);
-  auto entry = waiting_.extract(taken_);
-  if (entry.empty()) return std::nullopt;
-  ++taken_;
-  return std::move(entry.mapped());
+  return std::exchange(reports_, {});
 }
 
 void Dispatcher::wait() {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [this] { return abandoned_ || waiting_.contains(taken_); });
+  changed_.wait(lock, [this] { return abandoned_ || !reports_.empty(); });
 }
 
 void Dispatcher::abandon() {
@@ -40,11 +56,6 @@ void Dispatcher::abandon() {
 bool Dispatcher::abandoned() const {
   const std::scoped_lock lock(mutex_);
   return abandoned_;
-}
-
-std::size_t Dispatcher::delivered() const {
-  const std::scoped_lock lock(mutex_);
-  return taken_ + waiting_.size();
 }
 
 }  // namespace fluxloop

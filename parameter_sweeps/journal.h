@@ -1,31 +1,49 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
-#include <fstream>
-#include <functional>
-#include <span>
+#include <optional>
 
-#include "parameter_sweeps/record.h"
+#include "core/progress.h"
+#include "parameter_sweeps/packed_record.h"
 
 namespace fluxloop {
 
-/// One rank's finished cases, appended with a checksum each. Unlike an HDF5 file, it stays readable
-/// up to its last whole case when the writer is killed.
+/// One worker's finished cases, appended with a key and a checksum each. Unlike an HDF5 file, it
+/// keeps every whole case when the writer is killed. Failures are RunErrors.
 class Journal {
  public:
-  Journal(std::filesystem::path path, std::span<const RecordArray> arrays);
+  /// The file is made with the first case.
+  explicit Journal(std::filesystem::path path) : path_(std::move(path)) {}
+  ~Journal();
+  Journal(const Journal&) = delete;
+  Journal& operator=(const Journal&) = delete;
 
-  /// Throws RunError if the case cannot be written.
-  void append(std::size_t index, const Record& record);
+  /// Returns the entry's number. From then on the case survives the death of this process.
+  std::size_t append(std::uint64_t key, const PackedRecord& record);
+  /// Lets other machines read the entries so far.
+  void publish();
 
  private:
+  void check(bool succeeded) const;
+
   std::filesystem::path path_;
-  std::span<const RecordArray> arrays_;
-  std::ofstream file_;
+  int descriptor_ = -1;
+  std::size_t entries_ = 0;
+  Stopwatch since_sync_;
 };
 
-/// Calls `visit` for each case up to the first that is cut off or damaged.
-void read_journal(const std::filesystem::path& path, std::span<const RecordArray> arrays,
-                  const std::function<void(std::size_t index, const Record&)>& visit);
+struct JournalEntry {
+  std::uint64_t key = 0;
+  PackedRecord record;
+};
+
+/// An entry of a journal whose records have `record_size` bytes; nothing if it is cut off or
+/// damaged.
+[[nodiscard]] std::optional<JournalEntry> read_entry(const std::filesystem::path& path,
+                                                     std::size_t record_size, std::size_t entry);
+
+/// The entries that the file is long enough for.
+[[nodiscard]] std::size_t count_entries(const std::filesystem::path& path, std::size_t record_size);
 
 }  // namespace fluxloop

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/error.h"
+#include "parameter_sweeps/fingerprint.h"
 
 namespace fluxloop {
 namespace {
@@ -13,7 +14,6 @@ constexpr double max_record_bytes = 4e9;
 constexpr double section_points = 6000;
 /// The share of the points that is spread evenly over the box.
 constexpr double even_share = 0.3;
-constexpr double padding = std::numeric_limits<double>::quiet_NaN();
 
 /// `count` coordinates from one face of the box to the other; its middle if there is only one.
 std::vector<double> spread(const Box& box, std::size_t axis, double count) {
@@ -47,21 +47,19 @@ void add_places(Record& record, const std::string& group, const Geometry& geomet
   if (with_positions) record[group + "/position_m"] = std::move(positions);
 }
 
-/// Stretches each of the row's runs over the frames, and rounds as storing it will.
+/// Stretches each of the row's runs over the frames.
 void conform(std::vector<double>& row, const RecordArray& array, std::size_t frames) {
   if (const std::size_t size = array.row_size(); row.size() < size) {
     const auto frame_axis = std::ranges::count(array.axes.substr(0, array.axes.find("frame")), ',');
     const std::size_t run = row.size() / frames * array.row_shape[frame_axis];
     std::size_t runs = 1;
     for (std::ptrdiff_t axis = 0; axis < frame_axis; ++axis) runs *= array.row_shape[axis];
-    std::vector<double> padded(size, array.type == hdf5::Type::int32 ? -1 : padding);
+    std::vector<double> padded(size, array.padding());
     for (std::size_t i = 0; i < runs; ++i) {
       std::copy_n(&row[i * row.size() / runs], row.size() / runs, &padded[i * run / runs]);
     }
     row = std::move(padded);
   }
-  if (array.type != hdf5::Type::float32) return;
-  for (double& value : row) value = static_cast<float>(value);
 }
 
 std::size_t strongest_frame(const Problem& problem) {
@@ -77,6 +75,20 @@ std::size_t strongest_frame(const Problem& problem) {
 std::size_t RecordArray::row_size() const {
   std::size_t size = 1;
   for (const std::size_t extent : row_shape) size *= extent;
+  return size;
+}
+
+std::size_t RecordArray::row_bytes() const {
+  return row_size() * (type == hdf5::Type::float64 ? 8 : 4);
+}
+
+double RecordArray::padding() const {
+  return type == hdf5::Type::int32 ? -1 : std::numeric_limits<double>::quiet_NaN();
+}
+
+std::size_t packed_size(std::span<const RecordArray> arrays) {
+  std::size_t size = 0;
+  for (const RecordArray& array : arrays) size += array.row_bytes();
   return size;
 }
 
@@ -140,21 +152,21 @@ double Recorder::record_bytes() const {
   return bytes;
 }
 
-double Recorder::dataset_bytes() const {
-  double bytes = 0;
-  for (const RecordArray& array : arrays_) {
-    bytes += (array.type == hdf5::Type::float64 ? 8 : 4) * static_cast<double>(array.row_size());
-  }
-  return bytes * static_cast<double>(study_->design().size());
+double Recorder::stored_bytes() const {
+  return static_cast<double>(packed_size(arrays_));
 }
 
-double Recorder::peak_disk_bytes() const {
-  return dataset_bytes() + record_bytes() * static_cast<double>(study_->design().size());
+double Recorder::dataset_bytes() const {
+  return stored_bytes() * static_cast<double>(study_->design().size());
 }
 
 void Recorder::add_fields(Record& record, const std::string& group, const Solution& solution,
                           std::span<const Site> sites) const {
-  record[group + "/B_T"] = solution.flux_density(sites);
+  const std::vector<double>& flux = record[group + "/B_T"] = solution.flux_density(sites);
+  // A grid may have points at which the field has no value.
+  if (group != "grid" &&
+      !std::ranges::all_of(flux, [](double value) { return std::isfinite(value); }))
+    throw RunError("the field is not finite.");
   const std::vector<double> rows = solution.further_fields(sites);
   for (std::size_t i = 0; i < further_.size(); ++i) {
     record[group + '/' + further_[i].name()] = pick_quantity(rows, further_, i);
@@ -163,7 +175,8 @@ void Recorder::add_fields(Record& record, const std::string& group, const Soluti
 
 std::vector<Site> Recorder::draw_sites(std::size_t index, const Problem& problem) const {
   const Survey& survey = study_->survey();
-  Random random(study_->dataset().seed, index);
+  // A case keeps its points when a longer design moves it to another index.
+  Random random(study_->dataset().seed, case_key(*study_, index));
   std::vector<Site> sites;
   for (std::size_t frame = 0; frame < problem.times().size(); ++frame) {
     for (int i = 0; i < study_->dataset().points; ++i) {

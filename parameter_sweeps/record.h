@@ -23,7 +23,13 @@ struct RecordArray {
   hdf5::Type type = hdf5::Type::float64;
 
   [[nodiscard]] std::size_t row_size() const;
+  [[nodiscard]] std::size_t row_bytes() const;
+  /// Stands for a number that a case lacks.
+  [[nodiscard]] double padding() const;
 };
+
+/// The bytes of a row of each array.
+[[nodiscard]] std::size_t packed_size(std::span<const RecordArray> arrays);
 
 inline constexpr const char* impulse_array = "impulse_Wb_per_m";
 
@@ -40,13 +46,14 @@ class Recorder {
   [[nodiscard]] const GridAxes& grid() const { return grid_; }
   /// The plane on which one picture of each case is kept; empty in a sweep of probes alone.
   [[nodiscard]] const GridAxes& section() const { return section_; }
-  /// Of one record in memory or in a journal.
+  /// Of one record in memory.
   [[nodiscard]] double record_bytes() const;
+  /// Of one record in a journal or in the dataset.
+  [[nodiscard]] double stored_bytes() const;
   [[nodiscard]] double dataset_bytes() const;
-  /// Of the dataset and the journals together.
-  [[nodiscard]] double peak_disk_bytes() const;
 
-  /// The result depends on the study, the case's index and its solution alone.
+  /// The result depends on the study's fingerprint, the case's values and its solution alone.
+  /// Throws RunError if the field is not finite.
   [[nodiscard]] Record record(std::size_t index, const Case& job, const Solution& solution) const;
 
  private:

@@ -2,31 +2,27 @@
 
 #include <filesystem>
 #include <functional>
-#include <memory>
 
-#include "core/study.h"
 #include "core/trainer.h"
 #include "parallel/world.h"
+#include "parameter_sweeps/case_store.h"
+#include "parameter_sweeps/worker.h"
 
 namespace fluxloop {
 
-/// Takes the snapshots of each case, by its index, on rank 0 and in `stream_order`.
+/// Takes the snapshots of each case, by its index, on rank 0 and in `stream_order`. The stream ends
+/// when a case fails.
 using SnapshotSink = std::function<void(std::size_t index, const Snapshots&)>;
 
-/// The cases in the order in which they are handed out: those that share work come together.
-/// It does not depend on the number of ranks.
-[[nodiscard]] std::vector<std::size_t> stream_order(const Study& study);
-
-struct SweepTimes {
-  double solving = 0;  ///< The seconds that the ranks spent on cases, summed.
-  double wall = 0;
+struct SweepOutcome {
+  std::size_t solved = 0;  ///< The cases that this job finished.
+  double solving = 0;      ///< The seconds that the workers spent on those, summed.
+  Failures failures;
 };
 
-/// Solves every case on whichever rank is free, and writes the dataset. `make_model` is called on
-/// a rank when it gets its first case, and `sink` may be empty. The journals go beside the dataset,
-/// in a folder that every rank must see. Collective; the times are valid on rank 0.
-SweepTimes sweep(const World& world, const Study& study,
-                 const std::function<std::unique_ptr<FieldModel>()>& make_model,
-                 const SnapshotSink& sink, const std::filesystem::path& dataset);
+/// Solves each case that the store lacks on whichever rank is free, and writes all cases to a
+/// dataset. `sink` may be empty. Collective; the outcome is valid on rank 0.
+[[nodiscard]] SweepOutcome sweep(const World& world, CaseStore& store, const ModelMaker& make_model,
+                                 const SnapshotSink& sink, const std::filesystem::path& dataset);
 
 }  // namespace fluxloop

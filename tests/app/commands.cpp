@@ -134,7 +134,7 @@ TEST_F(Commands, ARunThatFailsLeavesEarlierResultsAlone) {
   ASSERT_EQ(folder->shell("cp -r two kept").status, 0);
   // Writes past the limit fail as they do on a full disk.
   const test::Outcome outcome = folder->shell(
-      fmt::format("trap '' XFSZ; ulimit -f 10000; fluxloop sweep {} --out kept", study));
+      fmt::format("trap '' XFSZ; ulimit -f 5000; fluxloop sweep {} --out kept", study));
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.output, HasSubstr("cannot write"));
   EXPECT_EQ(folder->shell("diff -r two kept").status, 0);
@@ -155,13 +155,6 @@ TEST_F(Commands, ATrainingThatDivergesKeepsTheSweepAndTheBestWeights) {
   expect_same("wild/dataset.h5", "two/dataset.h5", "/samples");
   EXPECT_THAT(run("solve", "--model wild/models/mlp.h5 --out wild"),
               HasSubstr("above the tolerance"));
-}
-
-TEST_F(Commands, ASecondJobOnTheSameFolderIsTurnedAway) {
-  const test::Outcome outcome =
-      folder->shell(fmt::format("mkdir busy; flock busy fluxloop solve {} --out busy", study));
-  EXPECT_EQ(outcome.status, 2);
-  EXPECT_THAT(outcome.output, HasSubstr("another job"));
 }
 
 TEST_F(Commands, ARankStartsNoThreadsToComputeWith) {

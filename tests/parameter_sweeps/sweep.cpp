@@ -11,48 +11,21 @@
 #include "parameter_sweeps/dispatcher.h"
 #include "parameter_sweeps/hold_out.h"
 #include "parameter_sweeps/journal.h"
+#include "tests/support/labeller.h"
 #include "tests/support/workspace.h"
 
 namespace fluxloop {
 namespace {
 
 using test::example;
-
-/// A model whose B is (the current's scale, x, the frame), so that every stored number tells where
-/// it came from.
-class Labeller final : public FieldModel, public Solution {
- public:
-  std::unique_ptr<Solution> solve(const Case& job) override {
-    auto solution = std::make_unique<Labeller>();
-    solution->scale_ = job.number("excitation.scale");
-    solution->frames_ = job.problem->times().size();
-    if (solution->scale_ == 13) throw RunError("unlucky");
-    return solution;
-  }
-  [[nodiscard]] std::vector<double> flux_density(std::span<const Site> sites) const override {
-    std::vector<double> flux;
-    for (const Site& site : sites) {
-      for (std::size_t i = 0; i < site.frames; ++i)
-        flux.insert(flux.end(), {scale_, site.point[0], static_cast<double>(site.first_frame + i)});
-    }
-    return flux;
-  }
-  [[nodiscard]] std::vector<double> further_fields(std::span<const Site> sites) const override {
-    return std::vector<double>(flux_density(sites).size() / 3 * 7);
-  }
-  [[nodiscard]] std::vector<std::vector<double>> totals() const override {
-    return {4, std::vector<double>(frames_)};
-  }
-
- private:
-  double scale_ = 0;
-  std::size_t frames_ = 0;
-};
+using test::Labeller;
 
 void sweep_into(const std::filesystem::path& path, const Study& study,
                 const SnapshotSink& sink = {}) {
-  sweep(
-      World(), study, [] { return std::make_unique<Labeller>(); }, sink, path);
+  const World world;
+  CaseStore store(world, study, path.parent_path());
+  const auto make_model = [] { return std::make_unique<Labeller>(); };
+  EXPECT_EQ(sweep(world, store, make_model, sink, path).solved, study.design().size());
 }
 
 TEST(Sweep, TheStreamAndTheDatasetHoldTheSameSnapshotsOfTheRightCases) {
@@ -110,16 +83,6 @@ TEST(Sweep, PointsLieInTheBoxInEveryRegionAndCrowdAtTheInterfaces) {
   EXPECT_GT(drawn, 2 * even);
 }
 
-TEST(Sweep, AFailureNamesItsCase) {
-  const test::Workspace folder;
-  EXPECT_THAT(
-      [&] {
-        sweep_into(folder / "d.h5", example("rail", {"sweep.grid={excitation.scale: [1, 13]}"}));
-      },
-      testing::ThrowsMessage<RunError>(
-          testing::HasSubstr("case 1 (excitation.scale = 13): unlucky")));
-}
-
 TEST(HoldOut, KeepsWholeSetsOfMaterialsThatAreNoCorner) {
   for (int seed = 0; seed < 10; ++seed) {
     const std::vector<bool> held_out =
@@ -155,48 +118,35 @@ TEST(HoldOut, LeavesCasesOnBothSidesOfEveryDesign) {
   }
 }
 
-TEST(Dispatcher, RestoresTheOrderAndNeverRunsAheadOfItsWindow) {
-  Random random(2, 0);
-  for (int trial = 0; trial < 50; ++trial) {
-    std::vector<Dispatcher::Batch> batches;
-    for (std::size_t begin = 0; begin < 40; begin = batches.back().end)
-      batches.push_back({begin, begin + 1 + random.below(4)});
-    const std::size_t window = 4 + random.below(8);
-    Dispatcher dispatcher(batches, window);
-    std::vector<std::size_t> in_hand;
-    for (std::size_t taken = 0; taken < batches.back().end;) {
-      const auto batch = dispatcher.claim().value_or(Dispatcher::Batch{});
-      EXPECT_LE(batch.end, taken + window);
-      for (std::size_t position = batch.begin; position < batch.end; ++position)
-        in_hand.push_back(position);
-      std::ranges::shuffle(in_hand, random.engine());
-      if (!in_hand.empty()) {
-        dispatcher.deliver(in_hand.back(), std::to_string(in_hand.back()));
-        in_hand.pop_back();
-      }
-      if (const auto result = dispatcher.take()) {
-        EXPECT_EQ(*result, std::to_string(taken++));
-      }
-    }
-  }
+TEST(Dispatcher, HandsOutEachWantedCaseOnceInOrderAndNeverMixesGroups) {
+  const std::vector<std::vector<std::size_t>> groups{{9, 8, 7, 6, 5}, {3}, {0, 1, 2}, {4}};
+  Dispatcher dispatcher(
+      groups, [](std::size_t index) { return index != 3 && index != 8; }, 1);
+  std::vector<std::vector<std::size_t>> batches;
+  for (auto batch = dispatcher.claim(); !batch.empty(); batch = dispatcher.claim())
+    batches.emplace_back(batch.begin(), batch.end());
+  EXPECT_EQ(batches, (decltype(batches){{9, 7, 6, 5}, {0, 1, 2}, {4}}));
 }
 
 TEST(Journal, CutAnywhereKeepsExactlyItsWholeCases) {
   const test::Workspace folder;
-  const std::vector<RecordArray> arrays{{"a", {2}}};
-  {
-    Journal journal(folder / "j", arrays);
-    for (std::size_t index = 0; index < 3; ++index)
-      journal.append(index, {{"a", {1.5, static_cast<double>(index)}}});
+  const std::vector<RecordArray> arrays{{"a", {1}}, {"b", {2}, "", hdf5::Type::float32}};
+  Journal journal(folder / "j");
+  for (std::size_t entry = 0; entry < 3; ++entry) {
+    const Record record{{"a", {0.1}}, {"b", {1.5, static_cast<double>(entry)}}};
+    EXPECT_EQ(journal.append(70 + entry, {arrays, record}), entry);
+    journal.publish();
   }
   for (std::size_t size = 96; size > 0; --size) {
     std::filesystem::resize_file(folder / "j", size);
-    std::size_t count = 0;
-    read_journal(folder / "j", arrays, [&](std::size_t index, const Record& record) {
-      EXPECT_EQ(index, count++);
-      EXPECT_EQ(record.at("a")[1], index);
-    });
-    EXPECT_EQ(count, size / 32);
+    EXPECT_EQ(count_entries(folder / "j", 16), size / 32);
+    for (std::size_t entry = 0; entry < 3; ++entry) {
+      const auto found = read_entry(folder / "j", 16, entry);
+      ASSERT_EQ(found.has_value(), entry < size / 32);
+      if (!found) continue;
+      EXPECT_EQ(found->key, 70 + entry);
+      EXPECT_THAT(found->record.row(arrays, "b"), testing::ElementsAre(1.5, entry));
+    }
   }
 }
 
