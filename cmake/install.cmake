@@ -3,6 +3,8 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS fluxloop DESTINATION bin)
 install(DIRECTORY ${FLUXLOOP_SHARE} DESTINATION share)
+install(FILES LICENSE DESTINATION share/doc/fluxloop RENAME copyright)
+install(DIRECTORY docs/ DESTINATION share/doc/fluxloop)
 install(DIRECTORY core DESTINATION include/fluxloop/plugin FILES_MATCHING PATTERN *.h)
 
 write_basic_package_version_file(fluxloopConfigVersion.cmake COMPATIBILITY SameMinorVersion)
