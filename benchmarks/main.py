@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import clusters
 import extrapolation
 import hull
 import loops
@@ -20,6 +21,7 @@ BENCHMARKS = {
     **networks.BENCHMARKS,
     **rail_paper.BENCHMARKS,
     **loops.BENCHMARKS,
+    **clusters.BENCHMARKS,
 }
 
 

@@ -35,6 +35,7 @@ fluxloop_test(core SOURCES
 fluxloop_test(meshes SOURCES meshes/blocks.cpp meshes/msh_file.cpp)
 fluxloop_test(parameter_sweeps SOURCES parameter_sweeps/sweep.cpp LIBRARIES fluxloop_parameter_sweeps)
 fluxloop_test(bad_input SOURCES app/bad_input.cpp)
+include(sweeps.cmake)
 
 if(FLUXLOOP_FEM)
   fluxloop_test(eddy_current SOURCES fem/cross_section.cpp fem/eddy_current.cpp LIBRARIES fluxloop_plugins)
