@@ -1,15 +1,15 @@
 fluxloop_library(core
   SOURCES
-    anchors.cpp box_tree.cpp design.cpp document.cpp field_model.cpp files.cpp flux_columns.cpp
-    geometry.cpp grid_space.cpp hdf5.cpp input_files.cpp installation.cpp krylov.cpp model_file.cpp
-    node_table.cpp phasors.cpp probes.cpp product.cpp progress.cpp projected_equations.cpp projected_state.cpp
-    projected_stepper.cpp registry.cpp relaxation.cpp scope.cpp settings.cpp signature.cpp
-    stepper.cpp stored_study.cpp study.cpp subspace.cpp table.cpp table_layout.cpp table_reader.cpp
-    text.cpp trace.cpp trainer.cpp units.cpp waveform.cpp waveform_file.cpp
-    averaging.cpp column_choice.cpp comparison.cpp measured_columns.cpp observations.cpp
-    prediction.cpp table_notes.cpp validation_settings.cpp
+    anchors.cpp averaging.cpp box_tree.cpp case_table.cpp column_choice.cpp comparison.cpp
+    design.cpp document.cpp field_model.cpp files.cpp flux_columns.cpp geometry.cpp grid_space.cpp
+    hdf5.cpp input_files.cpp installation.cpp krylov.cpp measured_columns.cpp model_file.cpp
+    node_table.cpp observations.cpp phasors.cpp prediction.cpp probes.cpp product.cpp progress.cpp
+    projected_equations.cpp projected_state.cpp projected_stepper.cpp registry.cpp relaxation.cpp
+    scope.cpp settings.cpp signature.cpp stepper.cpp stored_study.cpp study.cpp subspace.cpp
+    table.cpp table_layout.cpp table_notes.cpp table_reader.cpp text.cpp trace.cpp trainer.cpp
+    unit_cube.cpp units.cpp validation_settings.cpp waveform.cpp waveform_file.cpp
   PUBLIC fmt::fmt
-  PRIVATE yaml-cpp Eigen3::Eigen PkgConfig::HDF5 ZLIB::ZLIB ${CMAKE_DL_LIBS})
+  PRIVATE yaml-cpp Boost::headers Eigen3::Eigen PkgConfig::HDF5 ZLIB::ZLIB ${CMAKE_DL_LIBS})
 set_source_files_properties(installation.cpp
   PROPERTIES COMPILE_DEFINITIONS FLUXLOOP_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(product.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)

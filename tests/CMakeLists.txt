@@ -36,6 +36,7 @@ fluxloop_test(meshes SOURCES meshes/blocks.cpp meshes/mesh_space.cpp meshes/msh_
 fluxloop_test(measurements SOURCES core/comparison.cpp core/instrument_files.cpp)
 fluxloop_test(parameter_sweeps SOURCES parameter_sweeps/sweep.cpp LIBRARIES fluxloop_parameter_sweeps)
 fluxloop_test(bad_input SOURCES app/bad_input.cpp)
+include(sweeps.cmake)
 
 if(FLUXLOOP_FEM)
   fluxloop_test(eddy_current SOURCES fem/cross_section.cpp fem/eddy_current.cpp LIBRARIES fluxloop_plugins)
