@@ -50,6 +50,8 @@ void check_command(const World& world, const Arguments& arguments) {
                std::count(held_out.begin(), held_out.end(), true));
     if (const auto objection = study.objection_to_training())
       fmt::print("# warning: run and train will refuse it. {}\n", *objection);
+    for (const std::string& warning : study.base().problem->warnings())
+      fmt::print("# warning: {}\n", warning);
     if (const Waveform* waveform = study.base().problem->waveform()) {
       fmt::print(
           "# waveform: {} samples from {:g} to {:g} s, with a peak of {:g} before its factor and "

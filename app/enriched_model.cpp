@@ -2,6 +2,22 @@
 
 namespace fluxloop {
 
+void note_answer(Job& job, const Verdict& verdict) {
+  Json& summary = job.summary();
+  summary["answered_by"] = verdict.answered_by;
+  if (verdict.error_estimate) {
+    summary["error_estimate"] = *verdict.error_estimate;
+    tell(fmt::format("{} answered, and expects a relative error of {:.2g}", verdict.answered_by,
+                     *verdict.error_estimate));
+  }
+  if (verdict.measured)
+    tell("it is a fit to a measurement: the study's mesh, materials and field played no part");
+  if (!verdict.hand_over.empty()) {
+    summary["hand_over"] = verdict.hand_over;
+    tell(fmt::format("{}. The solver answered.", verdict.hand_over));
+  }
+}
+
 void stage_enriched_model(Job& job, const GuardedModel& guard,
                           const std::filesystem::path& original) {
   if (guard.tally().lessons == 0) return;

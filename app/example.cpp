@@ -20,7 +20,8 @@ std::string content_of(const fs::path& path) {
 }
 
 void copy_example(const fs::path& source, const fs::path& out) {
-  InputFiles::Contents files = Study(source).files().contents();
+  const Study study(source);
+  InputFiles::Contents files = study.files().contents();
   // Those that bear its name belong to it too, such as a measurement or the source of its mesh.
   for (const auto& entry : fs::directory_iterator(source.parent_path())) {
     const fs::path& path = entry.path();
@@ -38,7 +39,10 @@ void copy_example(const fs::path& source, const fs::path& out) {
     }
     write_file(OutputFolder::staging(out) / name, content);
   }
-  tell(fmt::format("wrote in {}: {}\nnext: fluxloop run {}", out.string(), join(folder.commit()),
+  tell(fmt::format("wrote in {}: {}\nnext: fluxloop {} {}", out.string(), join(folder.commit()),
+                   study.loop() != nullptr      ? "simulate"
+                   : study.surrogates().empty() ? "solve"
+                                                : "run",
                    (out / source.filename()).lexically_normal().string()));
 }
 

@@ -36,6 +36,11 @@ Job::Job(const World& world, const Arguments& arguments)
   world.together([&] { study_ = std::make_unique<Study>(arguments.study, arguments.overrides); });
 }
 
+void Job::open_output(std::span<const std::string> names) {
+  open(study_->files(), names);
+  for (const std::string& warning : study_->base().problem->warnings()) warn(warning);
+}
+
 void Job::open_for_sweep() {
   const int neighbours = world_->ranks_on_this_machine();
   world_->together([&] {

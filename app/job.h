@@ -19,7 +19,8 @@ class Job : public Results {
   [[nodiscard]] const Study& study() const { return *study_; }
   void replace_study(Study study) { *study_ = std::move(study); }
 
-  void open_output(std::span<const std::string> names) { open(study_->files(), names); }
+  /// Takes the output folder, and gives the base case's warnings. For rank 0.
+  void open_output(std::span<const std::string> names);
   /// Takes the output folder for a sweep, which SIGTERM may end from then on. Collective.
   void open_for_sweep();
   /// Solves the cases that the output folder lacks, stages the dataset, and notes it in the

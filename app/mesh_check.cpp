@@ -5,11 +5,6 @@
 
 namespace fluxloop {
 
-void warn(Job& job, const std::string& warning) {
-  job.summary()["warnings"].push_back(warning);
-  tell("warning: " + warning);
-}
-
 void check_mesh(Job& job, const Case& solved, const Solution& solution,
                 std::span<const Site> sites) {
   const std::unique_ptr<FieldModel> coarser = make_solver(job.study())->coarser(solved);
@@ -37,10 +32,11 @@ void check_mesh(Job& job, const Case& solved, const Solution& solution,
   if (found.empty()) return;
   tell(fmt::format("one order less changes {}; the mesh's error is likely below that", found));
   if (worst > job.study().tolerance()) {
-    warn(job, fmt::format("the mesh's error may be up to {:.2g} %, above the tolerance of {:g} %. "
-                          "Refine the mesh, "
-                          "or raise mesh.order.",
-                          100 * worst, 100 * job.study().tolerance()));
+    job.warn(
+        fmt::format("the mesh's error may be up to {:.2g} %, above the tolerance of {:g} %. "
+                    "Refine the mesh, "
+                    "or raise mesh.order.",
+                    100 * worst, 100 * job.study().tolerance()));
   }
 }
 

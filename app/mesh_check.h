@@ -4,9 +4,6 @@
 
 namespace fluxloop {
 
-/// Tells it, and notes it in the summary.
-void warn(Job& job, const std::string& warning);
-
 /// If the case asks for it, solves it again at one order less, and tells and notes in the summary
 /// how far that lies from the solver's `solution` at the sites.
 void check_mesh(Job& job, const Case& solved, const Solution& solution,

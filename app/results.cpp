@@ -22,6 +22,11 @@ std::filesystem::path Results::staged(const std::string& name) const {
   return OutputFolder::staging(out_) / name;
 }
 
+void Results::warn(const std::string& warning) {
+  summary_["warnings"].push_back(warning);
+  tell("warning: " + warning);
+}
+
 void Results::require_no_input(const InputFiles& inputs, const std::string& name) const {
   std::error_code absent;
   if (inputs.contents().contains(std::filesystem::canonical(out_ / name, absent))) {

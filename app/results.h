@@ -30,6 +30,8 @@ class Results {
     return out_ / name;
   }
   [[nodiscard]] Json& summary() { return summary_; }
+  /// Tells it, and notes it in the summary.
+  void warn(const std::string& warning);
 
   /// Throws InputError if a result of this name would replace an input.
   void require_no_input(const InputFiles& inputs, const std::string& name) const;

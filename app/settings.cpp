@@ -44,13 +44,23 @@ void print_manual() {
        {"excitation.waveform={file: pulse.csv, factor: 1}", "materials.air={}",
         "probes=points.csv"});
   tour(eddy, "rail_section");
+  tour(eddy, "rail", {"mesh.builtin=enhanced_rail"});
+  tour(eddy, "team7");
+  tour(eddy, "team4");
+  tour(eddy, "team4", {"terminals.wall=1", "excitation={waveform: pulse.csv}"});
+  for (ManualRow& row : eddy) {
+    for (const std::string section : {"mesh.symmetry.", "terminals."}) {
+      if (row.key.starts_with(section)) row = {section + "NAME", "", row.allowed, row.doc};
+    }
+  }
   Rows loops;
   for (const char* example : {"circuit", "heating", "calibration", "passage"}) tour(loops, example);
   std::erase_if(loops, [](const ManualRow& row) { return top_key(row) != "loop"; });
   Rows steel;
   tour(steel, "ship");
   tour(steel, "hull");
-  const std::set<std::string> own{"mesh", "materials", "excitation", "time", "solver"};
+  const std::set<std::string> own{"mesh",   "materials",   "excitation", "time",
+                                  "solver", "frequencies", "terminals",  "sections"};
   const auto is_common = [&](const ManualRow& row) { return !own.contains(top_key(row)); };
   Rows common;
   std::ranges::copy_if(eddy, std::back_inserter(common), is_common);

@@ -46,6 +46,7 @@ void simulate(Job& job, const std::filesystem::path& model_path) {
   }
   std::optional<GuardedModel> guard;
   if (!model_path.empty()) guard.emplace(study, ModelFile(model_path));
+  job.summary()["warnings"] = Json::array();
   job.open_output(std::array<std::string, 1>{"loop.csv"});
   const std::unique_ptr<FieldModel> solver = guard ? nullptr : make_solver(study);
 
@@ -54,8 +55,7 @@ void simulate(Job& job, const std::filesystem::path& model_path) {
   const LoopResult result = guard ? run_guarded(job, *guard) : study.loop()->run(study, *solver);
   job.summary()["seconds"]["loop"] = watch.seconds();
   for (const auto& [name, value] : result.figures) job.summary()["results"][name] = value;
-  job.summary()["warnings"] = result.warnings;
-  for (const std::string& warning : result.warnings) tell("warning: " + warning);
+  for (const std::string& warning : result.warnings) job.warn(warning);
   for (const Table& table : result.tables) {
     job.require_no_input(study.files(), table.name + ".csv");
     write_csv(table, job.staged(""));

@@ -78,7 +78,6 @@ void solve_base_case(Job& job, const fs::path& model_path) {
                                          problem.totals().name + ".csv", "probe_fields.csv",
                                          paraview_index};
   job.open_output(results);
-  for (const std::string& warning : problem.warnings()) warn(job, warning);
 
   const std::unique_ptr<FieldModel> solver = guarded ? nullptr : make_solver(study);
   const Stopwatch watch;
@@ -86,18 +85,7 @@ void solve_base_case(Job& job, const fs::path& model_path) {
   const std::vector<Site> sites = sites_at(study.base().probes->points, 0, problem.times().size());
   write_tables(job, *solution, sites);
   const Verdict verdict = guarded ? guarded->verdict() : Verdict{};
-  job.summary()["answered_by"] = verdict.answered_by;
-  if (verdict.error_estimate) {
-    job.summary()["error_estimate"] = *verdict.error_estimate;
-    tell(fmt::format("{} answered, and expects a relative error of {:.2g}", verdict.answered_by,
-                     *verdict.error_estimate));
-  }
-  if (verdict.measured)
-    tell("it is a fit to a measurement: the study's mesh, materials and field played no part");
-  if (!verdict.hand_over.empty()) {
-    job.summary()["hand_over"] = verdict.hand_over;
-    tell(fmt::format("{}. The solver answered.", verdict.hand_over));
-  }
+  note_answer(job, verdict);
   job.summary()["seconds"]["answer"] = watch.seconds();
   if (!verdict.error_estimate) check_mesh(job, study.base(), *solution, sites);
   if (study.output().paraview) {

@@ -1,4 +1,5 @@
 #include "app/enriched_model.h"
+#include "app/mesh_check.h"
 #include "app/report/validation_report.h"
 #include "core/error.h"
 #include "plugins/modules.h"
@@ -53,21 +54,6 @@ void tell_of(const Comparison& comparison, const ValidationSettings& settings) {
   tell_of(comparison.overall);
 }
 
-void note_answer(const Verdict& verdict, Json& summary) {
-  summary["answered_by"] = verdict.answered_by;
-  if (verdict.error_estimate) {
-    summary["error_estimate"] = *verdict.error_estimate;
-    tell(fmt::format("{} answered, and expects a relative error of {:.2g}", verdict.answered_by,
-                     *verdict.error_estimate));
-  }
-  if (verdict.measured)
-    tell("it is a fit to a measurement: the study's mesh, materials and field played no part");
-  if (!verdict.hand_over.empty()) {
-    summary["hand_over"] = verdict.hand_over;
-    tell(fmt::format("{}. The solver answered.", verdict.hand_over));
-  }
-}
-
 /// Returns whether the model passes.
 bool validate(Job& job, const Arguments& arguments) {
   const Study& study = job.study();
@@ -92,14 +78,14 @@ bool validate(Job& job, const Arguments& arguments) {
 
   const std::unique_ptr<FieldModel> solver = guard ? nullptr : make_solver(study);
   const Stopwatch watch;
-  const Prediction prediction(
-      question,
-      (guard ? *guard : *solver)
-          .solve(question)
-          ->flux_density(sites_at(question.probes->points, 0, question.problem->times().size())),
-      observations.induced);
-  note_answer(guard ? guard->verdict() : Verdict{}, job.summary());
+  const auto solution = (guard ? *guard : *solver).solve(question);
+  const std::vector<Site> sites =
+      sites_at(question.probes->points, 0, question.problem->times().size());
+  const Prediction prediction(question, solution->flux_density(sites), observations.induced);
+  const Verdict verdict = guard ? guard->verdict() : Verdict{};
+  note_answer(job, verdict);
   const double seconds = watch.seconds();
+  if (!verdict.error_estimate) check_mesh(job, question, *solution, sites);
 
   const Comparison comparison = compare(std::move(observations), prediction, settings);
   tell_of(comparison, settings);

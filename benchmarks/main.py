@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 import clusters
+import devices
 import extrapolation
 import hull
 import loops
@@ -16,6 +17,7 @@ import rail_paper
 
 BENCHMARKS = {
     **rail.BENCHMARKS,
+    **devices.BENCHMARKS,
     **hull.BENCHMARKS,
     **extrapolation.BENCHMARKS,
     **networks.BENCHMARKS,

@@ -52,6 +52,7 @@ if(FLUXLOOP_FEM AND FLUXLOOP_TRAINING)
   fluxloop_test(commands SOURCES app/commands.cpp)
   fluxloop_test(cross_section SOURCES app/cross_section.cpp)
   fluxloop_test(hull SOURCES app/hull.cpp)
+  fluxloop_test(own_devices SOURCES app/own_devices.cpp LIBRARIES nlohmann_json::nlohmann_json)
   fluxloop_test(plugins
     SOURCES plugins/loops.cpp plugins/reduced.cpp plugins/runtime.cpp plugins/stepping.cpp
     LIBRARIES fluxloop_plugins fluxloop_runtime nlohmann_json::nlohmann_json)

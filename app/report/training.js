@@ -29,8 +29,9 @@ function addHistories(parent, model) {
   const charts = add(parent, "div", "", "charts");
   const [timeFactor, timeUnit] = prefixed(model.times.at(-1), "s");
   const times = model.times.map((time) => time * timeFactor);
+  const title = data.frequencies.length > 0 ? "real and imaginary part at each frequency, in turn" : `time (${timeUnit})`;
   for (const probe of model.probes) {
-    addComparison(charts, "chart", probe.name, `time (${timeUnit})`, times, probe.fem, probe.model);
+    addComparison(charts, "chart", probe.name, title, times, probe.fem, probe.model);
   }
 }
 

@@ -49,6 +49,7 @@ void write_training_report(const std::filesystem::path& path, const Study& study
   Json data{{"source", study.source()}, {"study", study.resolved()},
             {"summary", summary},       {"tolerance", study.tolerance()},
             {"section", section},       {"parameters", Json::array()}};
+  data["frequencies"] = thinned(study.base().problem->frequencies());
   for (const Parameter& parameter : study.design().parameters()) {
     data["parameters"].push_back({{"key", parameter.key}, {"unit", parameter.unit}});
   }

@@ -14,5 +14,5 @@ if(FLUXLOOP_FEM)
       stepper.cpp teacher.cpp
     PRIVATE fluxloop_fem fluxloop_eddy_current_reduced)
   set_source_files_properties(free_space.cpp
-    PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-fno-math-errno")
+    PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-ffast-math")
 endif()

@@ -147,6 +147,13 @@ void read_transient(Section& study, Settings& settings, const Section::Body& rea
       start == "rest" ? source.samples
                       : study.files().get<Waveform>(key, [&] { return soaked(*source.samples); });
   settings.amplitude *= source.factor;
+  if (!source.note.empty()) settings.warnings.push_back(source.note);
+  if (settings.applies_field && source.samples->values.front() != 0 &&
+      study.peek("time")->find("start") == nullptr) {
+    settings.warnings.emplace_back(
+        "the applied field jumps from zero at the waveform's first sample. If it was there long "
+        "before, set time.start: steady; if not, time.start: rest.");
+  }
   settings.rise_time =
       std::min(settings.rise_time,
                *study.files().get<double>(

@@ -6,24 +6,27 @@
 namespace fluxloop::eddy_current {
 namespace {
 
-/// Chebyshev's extrema, on which 1/r is interpolated to 1e-4 at the least distance below.
+/// Chebyshev's extrema, on which 1/r is interpolated to 1e-3 at the least distance below.
 const std::vector<double> support{0, 0.1464466094067262, 0.5, 0.8535533905932738, 1};
 constexpr std::size_t proxy_count = 125;
-constexpr double least_distance = 0.75;  // in a cluster's diagonals
+constexpr double least_distance = 0.5;  // in a cluster's diagonals
 
-using Columns = std::array<std::vector<double>, 3>;
+using Columns = std::array<std::vector<float>, 3>;
 
 FLUXLOOP_VECTOR_CLONES Vector3 sum_at(const Point& target, const Columns& places,
                                       const Columns& weights) {
-  double x = 0;
-  double y = 0;
-  double z = 0;
+  const auto tx = static_cast<float>(target[0]);
+  const auto ty = static_cast<float>(target[1]);
+  const auto tz = static_cast<float>(target[2]);
+  float x = 0;
+  float y = 0;
+  float z = 0;
 #pragma omp simd reduction(+ : x, y, z)
   for (std::size_t i = 0; i < places[0].size(); ++i) {
-    const double dx = places[0][i] - target[0];
-    const double dy = places[1][i] - target[1];
-    const double dz = places[2][i] - target[2];
-    const double inverse = 1 / std::sqrt(dx * dx + dy * dy + dz * dz);
+    const float dx = places[0][i] - tx;
+    const float dy = places[1][i] - ty;
+    const float dz = places[2][i] - tz;
+    const float inverse = 1 / std::sqrt(dx * dx + dy * dy + dz * dz);
     x += inverse * weights[0][i];
     y += inverse * weights[1][i];
     z += inverse * weights[2][i];
@@ -32,7 +35,8 @@ FLUXLOOP_VECTOR_CLONES Vector3 sum_at(const Point& target, const Columns& places
 }
 
 void append(Columns& columns, const Vector3& row) {
-  for (std::size_t axis = 0; axis < 3; ++axis) columns[axis].push_back(row[axis]);
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    columns[axis].push_back(static_cast<float>(row[axis]));
 }
 
 }  // namespace
@@ -41,7 +45,8 @@ FreeSpace::FreeSpace(std::vector<Point> sources, std::vector<Point> targets, con
     : sources_(std::move(sources)),
       targets_(std::move(targets)),
       mirrors_(mirrors),
-      tree_(std::span<const Point>(sources_), 2 * proxy_count) {
+      tree_(std::span<const Point>(sources_), 2 * proxy_count),
+      origin_(tree_.nodes().front().box.centre()) {
   gather(0, BoxTree(std::span<const Point>(targets_), 8));
 }
 
@@ -61,34 +66,34 @@ void FreeSpace::gather(std::size_t node, const BoxTree& targets) {
   Cluster& cluster =
       clusters_.emplace_back(Cluster{std::span(tree_.order()).subspan(begin, end - begin)});
   if (near || end - begin <= proxy_count) {
-    for (const std::size_t source : cluster.members) append(proxies_, sources_[source]);
+    for (const std::size_t source : cluster.members) append(proxies_, sources_[source] - origin_);
     return;
   }
   cluster.grid.emplace(
       GridLines{{{box.low[0], box.high[0]}, {box.low[1], box.high[1]}, {box.low[2], box.high[2]}}},
       support);
   for (const auto& [z, y, x] : grid_points({support, support, support}))
-    append(proxies_, box.at({x, y, z}));
+    append(proxies_, box.at({x, y, z}) - origin_);
 }
 
 std::vector<Vector3> FreeSpace::potential(std::span<const Vector3> elements) const {
+  // Single precision has a short range, so the elements are taken against the largest.
+  double unit = std::numeric_limits<double>::min();
+  for (const Vector3& element : elements) unit = std::max(unit, norm(element));
   Columns weights;
   std::array<double, 4 * proxy_count> shapes{};
   for (const auto& [members, grid] : clusters_) {
-    const std::size_t first = weights[0].size();
-    for (auto& column : weights) column.resize(first + (grid ? proxy_count : 0));
+    std::vector<Vector3> sums(grid ? proxy_count : 0);
     for (const std::size_t source : members) {
       if (!grid) {
-        append(weights, elements[source]);
+        sums.push_back(elements[source]);
         continue;
       }
       grid->shape_functions(0, sources_[source], shapes);
-      for (std::size_t axis = 0; axis < 3; ++axis) {
-        const double element = elements[source][axis];
-        for (std::size_t i = 0; i < proxy_count; ++i)
-          weights[axis][first + i] += shapes[i] * element;
-      }
+      for (std::size_t i = 0; i < proxy_count; ++i)
+        sums[i] = sums[i] + shapes[i] * elements[source];
     }
+    for (const Vector3& sum : sums) append(weights, (1 / unit) * sum);
   }
   std::vector<Vector3> result(targets_.size());
   for (const Vector3& flips : grid_points({{{1, -1}, {1, -1}, {1, -1}}})) {
@@ -96,9 +101,11 @@ std::vector<Vector3> FreeSpace::potential(std::span<const Vector3> elements) con
     if (image.point != Point{1, 1, 1}) continue;
     for (std::size_t i = 0; i < targets_.size(); ++i) {
       const auto& [x, y, z] = targets_[i];
-      const Vector3 sum = sum_at({flips[0] * x, flips[1] * y, flips[2] * z}, proxies_, weights);
+      const Vector3 sum =
+          sum_at(Point{flips[0] * x, flips[1] * y, flips[2] * z} - origin_, proxies_, weights);
       for (std::size_t axis = 0; axis < 3; ++axis)
-        result[i][axis] += mu0 / (4 * std::numbers::pi) * image.current_signs[axis] * sum[axis];
+        result[i][axis] +=
+            unit * mu0 / (4 * std::numbers::pi) * image.current_signs[axis] * sum[axis];
     }
   }
   return result;

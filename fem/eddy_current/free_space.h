@@ -30,8 +30,9 @@ class FreeSpace {
   std::vector<Point> targets_;
   Mirrors mirrors_;
   BoxTree tree_;
+  Point origin_;
   std::vector<Cluster> clusters_;
-  std::array<std::vector<double>, 3> proxies_;  ///< Their coordinates.
+  std::array<std::vector<float>, 3> proxies_;  ///< Their coordinates, from that origin.
 };
 
 }  // namespace fluxloop::eddy_current

@@ -64,7 +64,7 @@ double MeshedProblem::resolved_scale(double finest_scale) const {
 
 std::vector<std::string> MeshedProblem::warnings() const {
   const DeviceMesh& device = geometry().device();
-  std::vector<std::string> found;
+  std::vector<std::string> found = EddyCurrentProblem::warnings();
   for (std::size_t region = 1; region < settings().conductivities.size(); ++region) {
     if (skin_depth(region) >= resolved_in(region)) continue;
     found.push_back(fmt::format(

@@ -21,7 +21,7 @@ int default_order(const Mesh& mesh) {
       corners += static_cast<double>(part.size()) / (part.shape == Shape::tetrahedron ? 6 : 1);
   }
   if (64 * corners <= 60'000) return 4;
-  return 27 * corners <= 200'000 ? 3 : 2;
+  return 27 * corners <= 300'000 ? 3 : 2;
 }
 
 std::shared_ptr<const Mesh> read_mesh(Section& section, DevicePlan& plan, Settings& settings) {

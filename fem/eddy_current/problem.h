@@ -24,6 +24,7 @@ struct Settings {
   std::string linear_solver = "fast";
   double tolerance = 5e-4;
   bool check = false;
+  std::vector<std::string> warnings;
 };
 
 /// The values over the one of largest magnitude, rounded so that ratios which are equal on paper
@@ -82,6 +83,7 @@ class EddyCurrentProblem : public Problem {
     return settings_.conductivities;
   }
   [[nodiscard]] double finest_scale() const override;
+  [[nodiscard]] std::vector<std::string> warnings() const override { return settings_.warnings; }
   [[nodiscard]] std::vector<double> work_key() const override;
   [[nodiscard]] std::vector<double> source_signals(
       std::span<const double> time_constants) const override;

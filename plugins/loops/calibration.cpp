@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/cubic.h"
 #include "core/registry.h"
 #include "core/text.h"
 #include "core/trace.h"
@@ -22,21 +23,8 @@ struct Sample {
   std::size_t row = 0;
   std::size_t probe = 0;
   std::size_t axis = 0;
-  std::size_t first_frame = 0;
-  std::vector<double> weights;
+  Cubic cubic;
 };
-
-/// The cubic through the four output times around a time, or through as many as there are.
-void interpolate_at(double time, std::span<const double> times, Sample& sample) {
-  const std::ptrdiff_t count = std::min<std::ptrdiff_t>(4, std::ssize(times));
-  sample.first_frame = std::clamp<std::ptrdiff_t>(
-      std::ranges::lower_bound(times, time) - times.begin() - 2, 0, std::ssize(times) - count);
-  const auto near = times.subspan(sample.first_frame, count);
-  for (const double own : near) {
-    double& weight = sample.weights.emplace_back(1);
-    for (const double other : near) weight *= other == own ? 1 : (time - other) / (own - other);
-  }
-}
 
 class Calibration final : public Loop {
  public:
@@ -98,10 +86,8 @@ class Calibration final : public Loop {
           model.solve(study.vary(values))->flux_density(sites_at(base.probes->points, 0, frames));
       std::vector<double> residuals;
       for (const Sample& sample : samples) {
-        double& residual = residuals.emplace_back(-trace_.flux[sample.row][sample.axis]);
-        for (std::size_t i = 0; i < sample.weights.size(); ++i)
-          residual += sample.weights[i] *
-                      flux[3 * (sample.probe * frames + sample.first_frame + i) + sample.axis];
+        residuals.push_back(sample.cubic.of(&flux[3 * sample.probe * frames + sample.axis], 3) -
+                            trace_.flux[sample.row][sample.axis]);
       }
       return residuals;
     };
@@ -143,8 +129,7 @@ class Calibration final : public Loop {
            axis < 3 && time >= times.front() * (1 - 1e-9) && time <= times.back() * (1 + 1e-9);
            ++axis) {
         if (!std::isnan(trace_.flux[row][axis]))
-          interpolate_at(time, times,
-                         samples.emplace_back(Sample{row, probes[trace_.probe_of[row]], axis}));
+          samples.push_back({row, probes[trace_.probe_of[row]], axis, Cubic(time, times)});
       }
     }
     return samples;

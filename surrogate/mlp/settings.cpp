@@ -139,9 +139,15 @@ void read_physics(Section& section, Settings& settings) {
               {.doc = "Counts the air among the regions, with Laplace's equation."});
 }
 
-void check_physics(const Section& section, const Problem& problem, const Settings& settings) {
-  if (problem.conductivities().empty())
+void check_physics(const Section& section, const Case& base, const Settings& settings) {
+  if (base.problem->conductivities().empty())
     section.fail("physics.weight", "nothing diffuses in this physics. Leave the weight at 0.");
+  if (base.problem->waveform() == nullptr || base.find("mesh.file") != nullptr ||
+      base.find("time.start")->text != "rest") {
+    section.fail(
+        "physics.weight",
+        "the physics loss is for a built-in mesh and a waveform from rest. Leave the weight at 0.");
+  }
   if (settings.activation == Activation::relu) {
     section.fail("activation",
                  "ReLU has no second derivative, which the physics loss needs. Use tanh or silu.");
@@ -177,7 +183,7 @@ std::any read(Section& section, const Study& study) {
   read_optimiser(section, settings);
   section.section("physics", Role::none,
                   [&](Section& physics) { read_physics(physics, settings); });
-  if (settings.physics.weight > 0) check_physics(section, *study.base().problem, settings);
+  if (settings.physics.weight > 0) check_physics(section, study.base(), settings);
   if (settings.activation == Activation::relu && settings.output == "potential") {
     section.fail("activation",
                  "the curl of a ReLU network jumps from place to place. Use tanh or silu.");

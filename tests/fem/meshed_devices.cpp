@@ -98,7 +98,7 @@ TEST(MeshedDevice, ASteadyFieldLeavesABallAsTheSeriesSays) {
                           "time: {{end: 0.4 ms, step: 0.1 ms, start: steady}}",
                           ball, folder.write("off.csv", "t_s,factor\n0,1\n1e-8,0\n1,0\n"))));
   const std::vector<double> flux =
-      solved.solution->flux_density(sites_at(std::array{Point{}}, 0, 4));
+      solved.solution->flux_density(std::array{Site{{}, 0, 4}});
   for (int frame = 0; frame < 4; ++frame) {
     double expected = 0;
     for (int n = 1; n < 20; ++n) {
