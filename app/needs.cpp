@@ -11,7 +11,7 @@
 namespace fluxloop {
 namespace {
 
-// These are fitted to measured runs of the examples; `benchmarks/run estimates` holds them to it.
+// These are fitted to measured runs of the examples; `benchmarks/run estimates` checks them.
 constexpr double bytes_per_case = 350;
 constexpr double libtorch_bytes = 1.4e8;
 constexpr double bytes_per_kept_point = 130;
