@@ -52,13 +52,21 @@ class Result:
 Benchmark = Callable[[Path], Iterable[Result]]
 
 
-def measure(commands: Iterable[Command], folder: Path, ranks: int = 0, pinned: bool = True) -> Cost:
+def measure(
+    commands: Iterable[Command],
+    folder: Path,
+    ranks: int = 0,
+    pinned: bool = True,
+    reuse: bool = False,
+) -> Cost:
     """Runs the commands in turn: pinned to one core, or under mpirun with all ranks' memory."""
     launcher = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))] if pinned else []
     if ranks > 0:
         launcher = ["mpirun", "-n", str(ranks)] + ["--allow-run-as-root"] * (os.geteuid() == 0)
     seconds, kilobytes = 0.0, 0
     for command in commands:
+        if command[0] == FLUXLOOP and command[1] in ("sweep", "run") and not reuse:
+            (folder / "out/dataset.h5").unlink(missing_ok=True)
         with tempfile.NamedTemporaryFile("r") as peaks:
             timed: Command = [*launcher, "time", "-a", "-o", peaks.name, "-f", "%M", *command]
             start = time.perf_counter()

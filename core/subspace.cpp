@@ -15,8 +15,17 @@ Subspace Subspace::padded(const MatrixXd& columns, Index length) {
   return {std::move(longer), length};
 }
 
+// A solver's inverse is symmetric only to its own error, which small remainders would magnify.
+MatrixXd Subspace::products(const Eigen::Ref<const MatrixXd>& left,
+                            const Eigen::Ref<const MatrixXd>& right) const {
+  MatrixXd result = left.topRows(length_).transpose() * right.middleRows(dual_, length_);
+  if (dual_ == 0) return result;
+  result.noalias() += left.middleRows(dual_, length_).transpose() * right.topRows(length_);
+  return result / 2;
+}
+
 MatrixXd Subspace::coordinates(const Eigen::Ref<const MatrixXd>& vectors) const {
-  return columns_.topRows(length_).transpose() * vectors.middleRows(dual_, length_);
+  return products(columns_, vectors);
 }
 
 double Subspace::norm(const Eigen::Ref<const VectorXd>& vector) const {
@@ -40,7 +49,7 @@ void Subspace::absorb(MatrixXd candidates, double tolerance) {
     candidates.conservativeResize(Eigen::NoChange, candidates.cols() - 1);
     norms.resize(candidates.cols());
     for (auto candidate : candidates.colwise())
-      candidate -= column.head(length_).dot(candidate.segment(dual_, length_)) * column;
+      candidate -= products(column, candidate)(0, 0) * column;
   }
 }
 

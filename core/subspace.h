@@ -24,6 +24,9 @@ class Subspace {
   void absorb(Eigen::MatrixXd candidates, double tolerance);
 
  private:
+  [[nodiscard]] Eigen::MatrixXd products(const Eigen::Ref<const Eigen::MatrixXd>& left,
+                                         const Eigen::Ref<const Eigen::MatrixXd>& right) const;
+
   Eigen::MatrixXd columns_;
   Eigen::Index length_;
   Eigen::Index dual_;

@@ -12,6 +12,7 @@ excitation:
   waveform: team1b_decay.csv           # exp(-t / 6.9 ms)
 time: {end: 20 ms, step: 0.5 ms, start: steady}
 probes: {centre: [0, 0, 0]}
+validation: {tolerance: 10 %}         # most codes fall 5 to 10 % under the measurement
 sweep:
   grid:
     materials.tube.conductivity: [1.5e7, 2e7, 2.538071e7, 3e7, 3.5e7]

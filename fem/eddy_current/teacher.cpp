@@ -83,20 +83,25 @@ Teacher::Teacher(std::shared_ptr<Device> device, const EddyCurrentProblem& probl
   data_ = known_->data;
   depth_ = known_->depth;
   const auto nodes = device_->conductors->nodes();
-  MatrixXd fields(6 * nodes_, data_.equations.fields());
-  fields.bottomRows(3 * nodes_) = on_conductors(known_->loads, nodes, 3);
+  const MatrixXd loads = on_conductors(known_->loads, nodes, 3);
+  MatrixXd fields(6 * nodes_, loads.cols());
   // A small remainder would magnify the rounding between a stored mode and its stored load.
-  std::vector<double> field(3 * device_->node_count());
-  for (auto column : fields.colwise()) {
-    device_->solve(span_of(column.tail(3 * nodes_)), field);
-    column.head(3 * nodes_) = view(device_->on_conductors(field, 3));
-  }
+  for (Index mode = 0; mode < loads.cols(); ++mode)
+    fields.col(mode) = field_column(span_of(loads.col(mode)));
   fields_ = {std::move(fields), 3 * nodes_, 3 * nodes_};
   const MatrixXd values = on_conductors(known_->potentials, nodes, 1);
   MatrixXd potentials(samples_ + nodes_, values.cols());
   for (Index mode = 0; mode < values.cols(); ++mode)
     potentials.col(mode) = potential_column(span_of(values.col(mode)));
   potentials_ = {std::move(potentials), samples_};
+}
+
+VectorXd Teacher::field_column(std::span<const double> load) const {
+  std::vector<double> field(3 * device_->node_count());
+  device_->solve(load, field);
+  VectorXd column(6 * nodes_);
+  column << view(device_->on_conductors(field, 3)), view(load);
+  return column;
 }
 
 VectorXd Teacher::potential_column(std::span<const double> potential) const {
@@ -206,7 +211,7 @@ VectorXd Teacher::add_state(const VectorXd& load, const std::vector<double>& rat
     absorb(snapshots(decay, 10 * krylov_tolerance, std::min(speed, 30.0)), own_tolerance,
            for_solver ? 0 : inner_tolerance);
   }
-  return fields_.columns().topRows(3 * nodes_).transpose() * load;
+  return fields_.coordinates(field_column(span_of(load)));
 }
 
 std::vector<MatrixXd> Teacher::products() const {
@@ -239,7 +244,7 @@ void Teacher::project_sources(ReducedBasis& basis) const {
     }
     if (source.load.empty()) continue;
     if (basis.linkages.size() == 0) basis.linkages.setZero(fields_.size(), count);
-    basis.linkages.col(i) = fields_.columns().topRows(3 * nodes_).transpose() * view(source.load);
+    basis.linkages.col(i) = fields_.coordinates(field_column(source.load));
   }
 }
 

@@ -35,6 +35,7 @@ class Teacher {
     Eigen::MatrixXd potentials;
   };
 
+  [[nodiscard]] Eigen::VectorXd field_column(std::span<const double> load) const;
   [[nodiscard]] Eigen::VectorXd potential_column(std::span<const double> potential) const;
   [[nodiscard]] Snapshots snapshots(KrylovBasis& krylov, double tolerance, double speed = 1);
   void absorb(const Snapshots& snapshots, double tolerance, double inner = 0);

@@ -43,7 +43,8 @@ constexpr const char* alternating = "excitation: {applied_field: [0, 0, 1]}\nfre
 const std::string ball = "materials: {ball: {conductivity: 1e7}}\n";
 
 /// A ball of 1e7 S/m at 1 kHz, in 1 T along z.
-void expect_closed_form(const Solved& solved, double tolerance = 0.01) {
+void expect_closed_form(const Solved& solved) {
+  constexpr double tolerance = 0.01;
   const double omega = 2000 * pi;
   const Complex x = radius * std::sqrt(Complex(0, omega * mu0 * 1e7));
   const Complex shielding = 1.0 - 3.0 / (x * std::tanh(x)) + 3.0 / (x * x);
@@ -54,7 +55,7 @@ void expect_closed_form(const Solved& solved, double tolerance = 0.01) {
       const double along = axis == 2 ? 1 : 0;
       const Complex induced = solved.phasor(1.5 * radius * direction, axis) - along;
       EXPECT_LT(std::abs(induced - dipole * (3 * direction[2] * direction[axis] - along)),
-                2 * tolerance * std::abs(dipole));
+                tolerance / 5);
     }
   }
   const double loss = omega * pi * std::pow(radius, 3) / mu0 * shielding.imag();
@@ -65,8 +66,7 @@ TEST(MeshedDevice, ABallMatchesTheClosedFormWhateverTheShapeOfTheAir) {
   for (const char* options : {"-setnumber air 0 -format msh22", "-setnumber air 1 -bin",
                               "-setnumber air 2 -format msh22 -bin"}) {
     SCOPED_TRACE(options);
-    expect_closed_form(
-        Solved(Meshed("devices/ball", options).study("order: 3", ball + alternating)));
+    expect_closed_form(Solved(Meshed("devices/ball", options).study("", ball + alternating)));
   }
 }
 
@@ -97,8 +97,7 @@ TEST(MeshedDevice, ASteadyFieldLeavesABallAsTheSeriesSays) {
       octant, fmt::format("{}excitation: {{applied_field: [0, 0, 2], waveform: {}}}\n"
                           "time: {{end: 0.4 ms, step: 0.1 ms, start: steady}}",
                           ball, folder.write("off.csv", "t_s,factor\n0,1\n1e-8,0\n1,0\n"))));
-  const std::vector<double> flux =
-      solved.solution->flux_density(std::array{Site{{}, 0, 4}});
+  const std::vector<double> flux = solved.solution->flux_density(std::array{Site{{}, 0, 4}});
   for (int frame = 0; frame < 4; ++frame) {
     double expected = 0;
     for (int n = 1; n < 20; ++n) {
