@@ -13,7 +13,6 @@ from harness import (
     Result,
     copy_getdp_models,
     fluxloop,
-    getdp_options,
     measure,
     median_cost,
     read_column,
@@ -25,8 +24,6 @@ from matplotlib.figure import Figure
 EXAMPLES = ROOT / "examples"
 GEOMETRIES = ROOT / "tests/data/devices"
 TEAM7 = {"50 Hz, 0 deg": 2.0, "50 Hz, 90 deg": 0.7, "200 Hz, 0 deg": 3.5, "200 Hz, 90 deg": 3.5}
-# The quickest of the meshes tried on which GetDP meets those four targets.
-GETDP_MESH = {"line": 8.0, "plate_size": 30.0, "growth": 0.7, "reach": 500.0}
 
 
 def measured(example: str) -> Array:
@@ -50,7 +47,7 @@ def team7_errors(curves: Array, reference: Array) -> Array:
 def team7_speed(folder: Path) -> Iterator[Result]:
     """TEAM 7 at both frequencies against GetDP, with meshing on both sides."""
     copy_getdp_models(folder)
-    mesh = ["gmsh", "-3", "team7.geo", *getdp_options(GETDP_MESH)]
+    mesh = ["gmsh", "-3", "team7.geo"]
     theirs = measure([mesh, ["getdp", "team7.pro", "-solve", "Both"]], folder)
     meshing = measure([["gmsh", "-3", EXAMPLES / "team7.geo", "-o", "own.msh"]], folder)
     ours = median_cost(fluxloop("solve", "team7", "mesh.file=own.msh"), folder, repeats=3)
@@ -63,17 +60,50 @@ def team7_speed(folder: Path) -> Iterator[Result]:
     yield Result("speed-up", theirs.seconds / (meshing.seconds + ours.seconds), "x", at_least=3)
     yield Result("memory, GetDP", theirs.megabytes, "MB")
     yield Result("memory, fluxloop", ours.megabytes, "MB")
-    solve(folder, "team7", "mesh.order=4", "solver.check=false")
+    measure(
+        [
+            [
+                "gmsh",
+                "-3",
+                EXAMPLES / "team7.geo",
+                "-setnumber",
+                "coarseness",
+                "0.8",
+                "-o",
+                "own.msh",
+            ]
+        ],
+        folder,
+    )
+    solve(folder, "team7", "mesh.file=own.msh", "mesh.order=4", "solver.check=false")
     finer = line_a1_b1(folder / "out/probes.csv")
     for name, own in curves.items():
         errors = team7_errors(own, measured("team7")[:, -1].reshape(4, 17))
         for (curve, allowed), error in zip(TEAM7.items(), errors):
             yield Result(f"{name} against the measurement, {curve}", error, "%", at_most=allowed)
-        yield Result(f"{name} against fluxloop at order 4", team7_errors(own, finer).max(), "%")
+        yield Result(f"{name} against a finer mesh at order 4", team7_errors(own, finer).max(), "%")
+
+
+def team7_currents(folder: Path) -> Iterator[Result]:
+    """Jy on the plate's top face, by the reading in tests/data/team7/README.md."""
+    rows = np.loadtxt(
+        ROOT / "tests/data/team7/measured_jy_as_printed.csv", delimiter=",", skiprows=1
+    )
+    top = rows[rows[:, 2] == 0].reshape(2, 2, 12, -1)
+    probes = ", ".join(f"x{x:g}: [{x} mm, 72 mm, 19 mm]" for x in top[0, 0, :, 0])
+    solve(folder, "team7", f"probes={{{probes}}}", "output.probe_fields=true")
+    real, imaginary = (
+        read_column(folder / "out/probe_fields.csv", f"Jy_{part}_A_per_m2").reshape(12, 2).T
+        for part in ("re", "im")
+    )
+    for i, frequency in enumerate((50, 200)):
+        values = 1e6 * top[i, :, :, -1]
+        error = np.sqrt(np.mean((np.array([imaginary[i], -real[i]]) - values) ** 2))
+        yield Result(f"TEAM 7, Jy at {frequency} Hz", 100 * error / np.abs(values).max(), "%")
 
 
 def team(folder: Path) -> Iterator[Result]:
-    """TEAM 1b and 4, and the figure of docs/team.md, which goes to build/team.png."""
+    """The TEAM problems, and the figure of docs/team.md, which goes to build/team.png."""
     figure = Figure(figsize=(10, 6.4), layout="constrained", dpi=90)
     (low, high), (tube, brick) = figure.subplots(2, 2)
     x = np.arange(0, 289, 18)
@@ -84,6 +114,8 @@ def team(folder: Path) -> Iterator[Result]:
         plot.plot(x, curves[i], color=colour, label=name)
         plot.plot(x, measured("team7")[17 * i : 17 * (i + 1), -1], "o", color=colour, mfc="none")
         plot.set(title="TEAM 7, line A1-B1", xlabel="x (mm)", ylabel="Bz (mT)")
+
+    yield from team7_currents(folder)
 
     solve(folder, "team1b")
     times = 1e3 * read_column(folder / "out/probes.csv", "time_s")
@@ -109,7 +141,7 @@ def team(folder: Path) -> Iterator[Result]:
     brick.plot(10.9, 3451, "x", color="black", label="peak, computed by Canary")
     brick.set(title="TEAM 4", xlabel="time (ms)", ylabel="current (A)")
     for plot in low, high, tube, brick:
-        plot.legend()
+        plot.legend(loc="lower right")
     figure.savefig(ROOT / "build/team.png")
 
 

@@ -1,6 +1,7 @@
 // TEAM problem 7 for team7.pro. Lengths here are in mm; the mesh is written in m.
 SetFactory("OpenCASCADE");
-DefineConstant[ coarseness = 1, line = 12, plate_size = 30, growth = 0.7, reach = 500 ];
+// These are the quickest of those tried on which GetDP meets the four targets of accuracy.
+DefineConstant[ coarseness = 1, line = 6, plate_size = 24, growth = 0.7, reach = 500 ];
 
 Box(1) = {0, 0, 0, 294, 294, 19};
 Box(2) = {18, 18, 0, 108, 108, 19};

@@ -96,19 +96,32 @@ TEST(EddyCurrent, MovingTheArmatureAddsTheResistanceOfTwoBars) {
               1e-3);
 }
 
-TEST(EddyCurrent, AmperesLawHoldsAroundARailOfAnotherDevice) {
-  const Solved solved({"mesh.rail_width=4 mm", "mesh.rail_height=12 mm", "excitation.scale=-2"});
+/// Of B round a circle in the plane x = 30 mm, about a point of the y axis.
+double circulation(const Solution& solution, double centre, double radius, std::size_t frame) {
   constexpr int steps = 400;
-  constexpr double radius = 0.012;
-  double circulation = 0;
+  double sum = 0;
   for (int i = 0; i < steps; ++i) {
     const double angle = 2 * std::numbers::pi * i / steps;
-    const auto flux = solved.solution->flux_density(
-        std::array{Site{{0.03, 0.011 + radius * std::cos(angle), radius * std::sin(angle)}, 9}});
-    circulation += (flux[2] * std::cos(angle) - flux[1] * std::sin(angle)) * 2 * std::numbers::pi *
-                   radius / steps;
+    const auto flux = solution.flux_density(std::array{
+        Site{{0.03, centre + radius * std::cos(angle), radius * std::sin(angle)}, frame}});
+    sum += (flux[2] * std::cos(angle) - flux[1] * std::sin(angle)) * 2 * std::numbers::pi * radius /
+           steps;
   }
-  EXPECT_NEAR(circulation / (mu0 * solved.solution->totals()[current][9]), 1, 1e-3);
+  return sum;
+}
+
+TEST(EddyCurrent, AmperesLawHoldsAroundARailOfAnotherDevice) {
+  const Solved solved({"mesh.rail_width=4 mm", "mesh.rail_height=12 mm", "excitation.scale=-2"});
+  EXPECT_NEAR(circulation(*solved.solution, 0.011, 0.012, 9) /
+                  (mu0 * solved.solution->totals()[current][9]),
+              1, 1e-3);
+}
+
+TEST(EddyCurrent, TheEnhancedRailCarriesTheCurrentTwiceInOneSense) {
+  const Solved solved({"mesh={builtin: enhanced_rail, order: 4}", "time=null", "frequencies=[500]",
+                       "excitation={current: 3 A}", "sweep=null"});
+  EXPECT_NEAR(circulation(*solved.solution, 0.016, 0.014, 0) / mu0, 6, 0.02);
+  EXPECT_NEAR(circulation(*solved.solution, 0.016, 0.014, 1) / mu0, 0, 0.02);
 }
 
 TEST(EddyCurrent, CurrentDensityAndPotentialAgreeWithTheTerminals) {
