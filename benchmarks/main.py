@@ -9,6 +9,7 @@ from pathlib import Path
 import clusters
 import devices
 import extrapolation
+import growth
 import hull
 import loops
 import networks
@@ -23,6 +24,7 @@ BENCHMARKS = {
     **networks.BENCHMARKS,
     **rail_paper.BENCHMARKS,
     **loops.BENCHMARKS,
+    **growth.BENCHMARKS,
     **clusters.BENCHMARKS,
 }
 

@@ -16,6 +16,19 @@ constexpr double least_teachable = 3e-4;
 /// A case gets a mesh of its own if its finest scale is below this share of the study's.
 constexpr double scale_slack = 0.8;
 
+/// A first lesson costs about as much as this many solves.
+constexpr std::size_t failures_before_relief = 3;
+
+/// Equal for cases that have one mesh.
+std::string device_of(const Case& job) {
+  std::string device;
+  for (const Setting& setting : job.settings) {
+    if (setting.role == Role::geometry)
+      device += fmt::format("{} {} {}\n", setting.key, setting.text, setting.number.value_or(0));
+  }
+  return device;
+}
+
 /// Without probes the answer is the field in the region, for which some of its points stand.
 std::vector<Point> stand_ins(const Geometry& geometry, const Box& box) {
   std::vector<Point> points;
@@ -32,7 +45,8 @@ GuardedModel::GuardedModel(const Study& study, ModelFile file)
     : study_(&study),
       file_(std::move(file)),
       surrogate_(make_surrogate(file_)),
-      reduced_(std::dynamic_pointer_cast<ReducedModel>(surrogate_)) {}
+      reduced_(std::dynamic_pointer_cast<ReducedModel>(surrogate_)),
+      network_(reduced_ ? nullptr : surrogate_) {}
 
 std::optional<std::string> GuardedModel::objection_to(const Case& job) const {
   if (const auto reason =
@@ -45,7 +59,13 @@ std::optional<std::string> GuardedModel::objection_to(const Case& job) const {
 }
 
 bool GuardedModel::consult(const Case& job, std::span<double> flux) {
-  if (attempt_.problem != job.problem) attempt_ = {job.problem, objection_to(job)};
+  if (attempt_.problem != job.problem) {
+    if (network_) {
+      reduced_ = relief_ && device_of(job) == failed_device_ ? relief_ : nullptr;
+      surrogate_ = reduced_ ? reduced_ : network_;
+    }
+    attempt_ = {job.problem, objection_to(job)};
+  }
   can_learn_ = false;
   const auto refuse = [&](std::string reason) {
     verdict_ = {.hand_over = std::move(reason)};
@@ -122,13 +142,34 @@ Projector& GuardedModel::teacher(const Case& job) {
 void GuardedModel::learn(const Case& job, const ProjectedStepper* from) {
   surrogate_ = reduced_ = teacher(job).teach(reduced_.get(), job, from);
   attempt_ = {};
-  ++tally_.lessons;
+  if (network_) {
+    relief_ = reduced_;
+  } else {
+    ++tally_.lessons;
+  }
+}
+
+void GuardedModel::relieve(const Case& job, FieldModel& solver) {
+  auto* projector = dynamic_cast<Projector*>(&solver);
+  if (projector == nullptr || file_.scope.is_measured() || file_.scope.objection_to_device(job) ||
+      study_->tolerance() < least_teachable)
+    return;
+  if (std::string device = device_of(job); device != failed_device_) {
+    failed_device_ = std::move(device);
+    failures_ = 0;
+    relief_.reset();
+  }
+  if (++failures_ < failures_before_relief) return;
+  relief_ = projector->teach(nullptr, job, nullptr);
+  attempt_ = {};
 }
 
 std::unique_ptr<Solution> GuardedModel::solve_instead(const Case& job) {
   const Stopwatch watch;
-  auto solution = hand_over(job, std::string(verdict_.hand_over)).solve(job);
+  FieldModel& solver = hand_over(job, std::string(verdict_.hand_over));
+  auto solution = solver.solve(job);
   if (can_learn_) learn(job, nullptr);
+  if (!reduced_) relieve(job, solver);
   tally_.solver_seconds += watch.seconds();
   return solution;
 }
@@ -151,7 +192,7 @@ std::vector<double> GuardedModel::flux_at_probes(const Case& job) {
 
 std::unique_ptr<Stepper> GuardedModel::start(const Case& job) {
   if (job.problem->waveform() == nullptr) return nullptr;
-  if (!reduced_)
+  if (network_)
     return hand_over(
                job,
                fmt::format(
@@ -163,8 +204,8 @@ std::unique_ptr<Stepper> GuardedModel::start(const Case& job) {
 }
 
 void GuardedModel::save(const std::filesystem::path& path) const {
-  if (!reduced_)
-    throw InputError("{} does not learn from the solver, so there is nothing to save.", name());
+  if (network_)
+    throw InputError("{} keeps its weights as they are, so there is nothing to save.", file_.name);
   save_model(path, name(), file_.method, StoredStudy(file_.file), file_.scope,
              [&](const hdf5::Object& group) { reduced_->save(group); });
 }

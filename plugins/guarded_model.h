@@ -31,6 +31,7 @@ struct Tally {
 
 /// A surrogate that answers only what it expects to get right, at the case's probes. Anything else
 /// goes to the solver, which is loaded no sooner. A reduced model learns from that, in memory.
+/// So does a network, by way of a reduced model that takes over a device which it keeps failing on.
 class GuardedModel final : public FieldModel {
  public:
   /// The study must outlive this, and is asked afresh for its tolerance.
@@ -49,7 +50,7 @@ class GuardedModel final : public FieldModel {
   /// Without it, what would be a hand-over is a RunError.
   void allow_solver(bool allowed) { solver_allowed_ = allowed; }
 
-  [[nodiscard]] const std::string& name() const { return file_.name; }
+  [[nodiscard]] std::string name() const { return file_.name + (relief_ ? "+reduced" : ""); }
   /// On the case that was solved last.
   [[nodiscard]] const Verdict& verdict() const { return verdict_; }
   [[nodiscard]] const Tally& tally() const { return tally_; }
@@ -74,11 +75,17 @@ class GuardedModel final : public FieldModel {
   [[nodiscard]] FieldModel& solver_for(const Case& job, double finest_scale);
   [[nodiscard]] Projector& teacher(const Case& job);
   void learn(const Case& job, const ProjectedStepper* from);
+  /// Counts a network's hand-over, and in time has the solver teach its relief.
+  void relieve(const Case& job, FieldModel& solver);
 
   const Study* study_;
   ModelFile file_;
   std::shared_ptr<FieldModel> surrogate_;
   std::shared_ptr<ReducedModel> reduced_;  ///< The same, if it is one.
+  std::shared_ptr<FieldModel> network_;    ///< The file's model, if it is no reduced one.
+  std::shared_ptr<ReducedModel> relief_;   ///< It answers for that on one device.
+  std::string failed_device_;              ///< The one that the network last handed over.
+  std::size_t failures_ = 0;               ///< On that device.
   bool solver_allowed_ = true;
   std::map<double, std::unique_ptr<FieldModel>> solvers_;  ///< By the finest scale of their meshes.
   Attempt attempt_;

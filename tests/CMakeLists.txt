@@ -57,6 +57,7 @@ if(FLUXLOOP_FEM AND FLUXLOOP_TRAINING)
     SOURCES plugins/loops.cpp plugins/reduced.cpp plugins/runtime.cpp plugins/stepping.cpp
     LIBRARIES fluxloop_plugins fluxloop_runtime nlohmann_json::nlohmann_json)
   fluxloop_python_test(embedding unsanitized)
+  fluxloop_python_test(tutorial unsanitized)
   fluxloop_test(stored SOURCES app/stored.cpp)
   fluxloop_python_test(dataset_in_h5py)
   fluxloop_python_test(fields_in_vtk long)

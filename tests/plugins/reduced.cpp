@@ -89,6 +89,20 @@ TEST(Reduced, NoAnswerIsWorseThanItsEstimateAndHandOversDieOut) {
   EXPECT_EQ(test::content(test::trained_section().model()), before);
 }
 
+TEST(Reduced, ItRelievesANetworkThatKeepsHandingOver) {
+  const Study study = test::example("rail_section");
+  GuardedModel guard(study, ModelFile(test::trained_section().model("mlp")));
+  const auto solver = make_solver(study);
+  Random random(3, 0);
+  for (int i = 0; i < 20; ++i) {
+    const Case job = study.vary({{rail_key, log_uniform(random, 1e7, 2e7)}, {armature_key, 1e7}});
+    EXPECT_LT(relative_error(guard.flux_at_probes(job), at_probes(*solver->solve(job), job)), 1e-3);
+    EXPECT_EQ(guard.verdict().answered_by == "fem", i < 3) << i;
+  }
+  EXPECT_EQ(guard.verdict().answered_by, "mlp+reduced");
+  EXPECT_EQ(guard.tally().lessons, 0);
+}
+
 TEST(Reduced, WhatItHasLearnedIsSavedBesideTheUsersFile) {
   const auto& folder = test::trained_section();
   const std::string command =
