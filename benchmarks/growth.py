@@ -82,7 +82,7 @@ def in_python(code: str) -> Command:
 
 def in_fmpy(folder: Path, steps: int) -> Command:
     measure([fluxloop("export", "rail", model=REDUCED)], folder)
-    held = "{'driven_by_voltage': True, 'expected_current_A': 0, 'voltage_input_V': 10}"
+    held = "{'driven_by_voltage': True, 'voltage_input_V': 10}"
     options = (
         f"stop_time={steps}e-6, output_interval=1e-6, output=['current_A'], start_values={held}"
     )

@@ -1,7 +1,8 @@
 #include "core/table.h"
 
 #include <algorithm>
-#include <iterator>
+#include <array>
+#include <charconv>
 
 #include "core/error.h"
 #include "core/files.h"
@@ -29,8 +30,13 @@ void write_csv(const Table& table, const std::filesystem::path& folder) {
     for (const Column& column : table.columns) {
       if (column.texts.empty()) {
         // Adding zero turns -0 into 0. A time may count from an epoch, and needs more digits.
-        fmt::format_to(std::back_inserter(out), "{:.{}g},", column.numbers[row] + 0.0,
-                       column.name == "time_s" ? 14 : 10);
+        std::array<char, 32> digits{};
+        out.append(
+            digits.data(),
+            std::to_chars(digits.data(), digits.data() + digits.size(), column.numbers[row] + 0.0,
+                          std::chars_format::general, column.name == "time_s" ? 14 : 10)
+                .ptr);
+        out += ',';
       } else {
         out += text_cell(column.texts[row]) + ',';
       }

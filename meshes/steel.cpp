@@ -128,7 +128,7 @@ void SteelMesh::build_tree() const {
 
 int SteelMesh::region_at(const Point& point, std::span<const double> thicknesses) const {
   const double reach = std::ranges::max(thicknesses) / 2;
-  if (bounds_.distance(point) > reach + curving * bounds_.diagonal()) return 0;
+  if (bounds_.distance(point) > reach + curving * norm(bounds_.high - bounds_.low)) return 0;
   std::call_once(built_, [this] { build_tree(); });
   int region = 0;
   tree_.value().near(point, reach, [&](std::size_t i) {

@@ -191,7 +191,7 @@ std::vector<double> GuardedModel::flux_at_probes(const Case& job) {
 }
 
 std::unique_ptr<Stepper> GuardedModel::start(const Case& job) {
-  if (job.problem->waveform() == nullptr) return nullptr;
+  if (job.problem->conductivities().empty()) return nullptr;
   if (network_)
     return hand_over(
                job,

@@ -92,12 +92,18 @@ class Description {
 
 double expected_peak(const Study& study) {
   const Problem& problem = *study.base().problem;
-  return std::abs(problem.amplitude()) * problem.waveform()->peak(problem.times().back());
+  const Waveform* waveform = problem.waveform();
+  return std::abs(problem.amplitude()) *
+         (waveform != nullptr ? waveform->peak(problem.times().back()) : 1);
 }
 
 std::string describe(const std::string& name, const std::string& guid, const Study& study) {
   const Problem& problem = *study.base().problem;
-  Description description(name, guid, problem.times());
+  // An alternating study suggests one period of its highest frequency.
+  const auto frequencies = problem.frequencies();
+  const double period = frequencies.empty() ? 0 : 1 / std::max(std::ranges::max(frequencies), 1e-3);
+  const std::array suggested{period / 100, period};
+  Description description(name, guid, frequencies.empty() ? problem.times() : suggested);
   description.given("tolerance", "parameter", "1", study.tolerance(),
                     "A step with a larger estimated error fails.");
   description.given("expected_current_A", "parameter", "A", expected_peak(study),

@@ -51,7 +51,8 @@ int fluxloop_set_yaml(fluxloop_model* model, const char* key, const char* value)
 int fluxloop_set_waveform(fluxloop_model* model, size_t count, const double* times,
                           const double* currents);
 
-/* The output times, of which a static problem has one. `times` has room for `capacity`. */
+/* The output times, of which a static problem has one. With frequencies they number the frames:
+   the real and the imaginary part for each. `times` has room for `capacity`. */
 int fluxloop_times(fluxloop_model* model, size_t capacity, double* times, size_t* count);
 /* B as [point][time][component], with room for `capacity` numbers. The estimate is the relative L2
  * error over all of it, and 0 if the solver has answered. */
