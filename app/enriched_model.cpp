@@ -7,8 +7,9 @@ void note_answer(Job& job, const Verdict& verdict) {
   summary["answered_by"] = verdict.answered_by;
   if (verdict.error_estimate) {
     summary["error_estimate"] = *verdict.error_estimate;
-    tell(fmt::format("{} answered, and expects a relative error of {:.2g}", verdict.answered_by,
-                     *verdict.error_estimate));
+    tell(fmt::format("{} answered, and expects a relative error of {:.2g}{}", verdict.answered_by,
+                     *verdict.error_estimate,
+                     verdict.measured ? "" : " against the solver on its mesh"));
   }
   if (verdict.measured)
     tell("it is a fit to a measurement: the study's mesh, materials and field played no part");

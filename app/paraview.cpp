@@ -13,6 +13,8 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
+constexpr std::size_t samples_at_once = 2'000'000;
+
 /// One file of VTK's XML format, with its arrays appended as raw bytes.
 class VtkArrays {
  public:
@@ -74,6 +76,18 @@ std::vector<Point> cell_centres(const GridLines& lines) {
   return centres;
 }
 
+/// Out of values that are [point][frame of the run][component].
+std::vector<double> one_frame(std::span<const double> values, std::size_t points, const Site& run,
+                              std::size_t frame) {
+  const std::size_t width = values.size() / (points * run.frames);
+  std::vector<double> own;
+  own.reserve(points * width);
+  for (std::size_t at = (frame - run.first_frame) * width; at < values.size();
+       at += run.frames * width)
+    std::ranges::copy(values.subspan(at, width), std::back_inserter(own));
+  return own;
+}
+
 }  // namespace
 
 void write_paraview(const std::filesystem::path& folder, const Study& study,
@@ -92,14 +106,25 @@ void write_paraview(const std::filesystem::path& folder, const Study& study,
   const auto times = problem.times();
   const std::size_t every = std::min<std::size_t>(study.output().every, times.size());
   Progress progress("fields for ParaView");
+  // Finding a point in a mesh costs more than its fields, so neighbouring frames share that.
+  const std::size_t most_frames = every > 1 ? 1 : 1 + samples_at_once / centres.size();
+  Site run{.frames = 0};
+  std::vector<double> flux;
+  std::vector<double> further;
   for (std::size_t frame = every - 1; frame < times.size(); frame += every) {
-    const std::vector<Site> sites = sites_at(centres, frame, 1);
+    if (frame >= run.first_frame + run.frames) {
+      run = {{}, frame, std::min(most_frames, times.size() - frame)};
+      const std::vector<Site> sites = sites_at(centres, frame, run.frames);
+      flux = solution.flux_density(sites);
+      further = solution.further_fields(sites);
+    }
     VtkArrays arrays;
-    std::string cell_data = arrays.add<float>("B_T", 3, solution.flux_density(sites));
-    const std::vector<double> further = solution.further_fields(sites);
-    for (std::size_t i = 0; i < quantities.size() && !further.empty(); ++i) {
+    std::string cell_data =
+        arrays.add<float>("B_T", 3, one_frame(flux, centres.size(), run, frame));
+    const std::vector<double> rows = one_frame(further, centres.size(), run, frame);
+    for (std::size_t i = 0; i < quantities.size() && !rows.empty(); ++i) {
       cell_data += arrays.add<float>(quantities[i].name(), quantities[i].components,
-                                     pick_quantity(further, quantities, i));
+                                     pick_quantity(rows, quantities, i));
     }
     cell_data += arrays.add<std::int32_t>("region", 1, regions);
     const std::string name = fmt::format("{}/{:04}.vtr", paraview_frames, frame + 1);

@@ -162,13 +162,14 @@ std::vector<Agreement> make_groups(const Comparison& comparison) {
     if (comparison.regime == Regime::steady) key = {component, 0};
     const auto [entry, is_new] = known.try_emplace(key, groups.size());
     if (is_new) {
-      groups.push_back({comparison.along_time ? comparison.measured.sites.names[row.site]
-                        : comparison.regime == Regime::steady
-                            ? std::string(component_names[component])
-                        : comparison.regime == Regime::harmonic
-                            ? fmt::format("{:g} Hz, {:g} deg",
-                                          comparison.frequencies[row.frequency], degrees(row.time))
-                            : fmt::format("{:g} s", row.time)});
+      groups.push_back(
+          {comparison.along_time                 ? comparison.measured.sites.names[row.site]
+           : comparison.regime == Regime::steady ? std::string(component_names[component])
+           : comparison.regime == Regime::harmonic
+               ? fmt::format("{:g} Hz, {}", comparison.frequencies[row.frequency],
+                             row.time == at_crest ? "amplitude"
+                                                  : fmt::format("{:g} deg", degrees(row.time)))
+               : fmt::format("{:g} s", row.time)});
     }
     groups[entry->second].rows.push_back(i);
   }
@@ -267,7 +268,8 @@ Table Comparison::table() const {
   if (regime == Regime::transient) add("time_s", [](const Observation& row) { return row.time; });
   if (regime == Regime::harmonic) {
     add("frequency_Hz", [&](const Observation& row) { return frequencies[row.frequency]; });
-    add("phase_deg", [](const Observation& row) { return degrees(row.time); });
+    add("phase_deg",
+        [](const Observation& row) { return row.time == at_crest ? NAN : degrees(row.time); });
   }
   table.columns.push_back({"component"});
   for (const Observation& row : measured.rows)

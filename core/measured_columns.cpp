@@ -28,6 +28,8 @@ MeasuredColumn column_at(const TableReader& table, std::size_t index, UnitSize u
       column.phase = 0;
     } else if (among({"im", "imag", "imaginary"})) {
       column.phase = -std::numbers::pi / 2;
+    } else if (among({"amplitude", "rms"})) {
+      column.crest = word == "rms" ? std::numbers::sqrt2 : 1;
     } else if (among({"induced"})) {
       column.induced = true;
     } else if (!among({"", "b", "field", "total", "measured"})) {
@@ -42,8 +44,12 @@ MeasuredColumn column_at(const TableReader& table, std::size_t index, UnitSize u
 std::vector<MeasuredColumn> named_columns(const TableReader& table, const std::string& si_unit,
                                           Component wanted) {
   std::vector<MeasuredColumn> all;
-  for (const std::size_t index : columns_in(table, si_unit)) {
-    if (MeasuredColumn column = column_at(table, index, {}); column.plain) {
+  for (std::size_t index = 0; index < table.headings().size(); ++index) {
+    const Heading& heading = table.headings()[index];
+    MeasuredColumn column = column_at(table, index, {});
+    // A component that holds no numbers is a fault to report, not a column to pass over.
+    if (column.plain && column_quantity(heading.unit) == si_unit &&
+        (heading.holds_samples || column.component <= Component::z)) {
       column.unit = table.unit_of(index, si_unit).value_or(UnitSize{});
       all.push_back(column);
     }

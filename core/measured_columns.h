@@ -19,6 +19,7 @@ struct MeasuredColumn {
   UnitSize unit;
   Component component = Component::unnamed;
   std::optional<double> phase;  ///< At which a phasor has this part of it as its value, in rad.
+  double crest = 0;  ///< The amplitude over its values, if they are amplitudes or RMS values.
   bool induced = false;
   bool plain = true;  ///< Its name says nothing else, as "Bz_std" does.
 };

@@ -117,12 +117,12 @@ class Harmonics {
           table.require(std::array<std::string, 3>{"frequency", "freq", "f"}, "Hz", "frequency_Hz");
     }
     for (const MeasuredColumn& column : columns) {
-      if (column.phase) continue;
+      if (column.phase || (column.crest > 0 && !find_column(table, {"phase"}))) continue;
       if (!find_column(table, {"phase"})) {
         throw InputError(
             "{}: the study is harmonic, and the column \"{}\" has no phase. Add a column "
-            "phase_deg with the instant omega t of each value, or give parts such as "
-            "Bz_re_T,Bz_im_T.",
+            "phase_deg with the instant omega t of each value, or name it as a part or a size: "
+            "Bz_re_T, Bz_im_T, Bz_amplitude_T or Bz_rms_T.",
             table.source(), table.headings()[column.index].text);
       }
       phase_ = table.require(std::array<std::string, 1>{"phase"}, "rad", "phase_deg");
@@ -131,7 +131,7 @@ class Harmonics {
 
   /// False if the study lacks the row's frequency.
   bool read(TableReader& table, Observation& row) {
-    if (phase_) row.time = phase_->second.to_si(table.required_number(phase_->first));
+    row.time = phase_ ? phase_->second.to_si(table.required_number(phase_->first)) : at_crest;
     if (!frequency_) return true;
     const double own = frequency_->second.to_si(table.required_number(frequency_->first));
     const auto found = std::ranges::find_if(
@@ -200,7 +200,8 @@ bool is_induced(const TableReader& table, std::span<const MeasuredColumn> column
 void require_regime(const TableReader& table, std::span<const MeasuredColumn> columns,
                     Regime regime) {
   const bool alternates =
-      std::ranges::any_of(columns, [](const auto& column) { return column.phase.has_value(); }) ||
+      std::ranges::any_of(columns,
+                          [](const auto& column) { return column.phase || column.crest > 0; }) ||
       (!columns_in(table, "Hz").empty() && find_column(table, {"phase"}));
   if (alternates && regime != Regime::harmonic) {
     throw InputError(
@@ -208,6 +209,30 @@ void require_regime(const TableReader& table, std::span<const MeasuredColumn> co
         "that was measured.",
         table.source());
   }
+}
+
+/// An amplitude beside a phase is a phasor, which counts as its two parts.
+void add_rows(Observation row, const MeasuredColumn& column, std::vector<Observation>& rows) {
+  row.component = column.component;
+  const double value = row.value * (column.crest > 0 ? column.crest : 1);
+  const double angle = column.phase.value_or(row.time);
+  const auto add = [&](double part, double instant) {
+    row.value = part;
+    row.time = instant;
+    rows.push_back(row);
+  };
+  if (column.crest == 0 || column.phase || angle == at_crest) return add(value, angle);
+  add(value * std::cos(angle), 0);
+  add(value * std::sin(angle), -std::numbers::pi / 2);
+}
+
+/// Instants are chosen, and so are round numbers of degrees.
+bool looks_like_phasors(std::span<const Observation> rows) {
+  return std::ranges::all_of(rows, [](const Observation& row) { return row.value >= 0; }) &&
+         std::ranges::any_of(rows, [](const Observation& row) {
+           return row.time != at_crest &&
+                  std::abs(std::remainder(row.time, std::numbers::pi / 36)) > 1e-4;
+         });
 }
 
 }  // namespace
@@ -238,10 +263,15 @@ Observations read_observations(TableReader table, const Case& job,
     const auto site = places.read(table, result.sites);
     for (const MeasuredColumn& column : columns) {
       if (!site || lacks(column)) continue;
-      const double value = column.unit.to_si(table.required_number(column.index));
-      result.rows.push_back({settings.columns.factor * value, column.phase.value_or(row.time),
-                             *site, row.frequency, column.component});
+      row.value = settings.columns.factor * column.unit.to_si(table.required_number(column.index));
+      row.site = *site;
+      add_rows(row, column, result.rows);
     }
+  }
+  if (harmonics && looks_like_phasors(result.rows)) {
+    result.warnings.emplace_back(
+        "phase_deg is read as the instant omega t of each value. If it is the field's own phase, "
+        "name its column as in Bz_amplitude_T or Bz_rms_T.");
   }
   const auto left_out = harmonics ? harmonics->warning() : std::nullopt;
   if (left_out) result.warnings.push_back(*left_out);

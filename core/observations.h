@@ -13,6 +13,9 @@ namespace fluxloop {
 enum class Regime { transient, harmonic, steady };
 [[nodiscard]] Regime regime_of(const Problem& problem);
 
+/// In the place of a phase, for an amplitude.
+inline constexpr double at_crest = INFINITY;
+
 /// One measured number.
 struct Observation {
   double value = 0;  ///< In T.

@@ -147,6 +147,7 @@ double Prediction::at(const Observation& row, double offset) const {
   const auto component = [&](std::size_t axis) {
     if (regime_ != Regime::harmonic) return Cubic(row.time + offset, times_).of(frames + axis, 3);
     const double* parts = frames + 6 * static_cast<std::size_t>(row.frequency) + axis;
+    if (row.time == at_crest) return std::hypot(parts[0], parts[3]);
     return parts[0] * std::cos(row.time) - parts[3] * std::sin(row.time);
   };
   return row.component == Component::magnitude ? norm({component(0), component(1), component(2)})

@@ -18,6 +18,8 @@ namespace {
 constexpr std::array job_keys{"plugins",    "loop",      "sweep",  "dataset",
                               "surrogates", "tolerance", "output", "validation"};
 
+/// A few frequencies get as many points, in all, as the 50 times of a pulse.
+constexpr int harmonic_points = 10'000;
 constexpr std::size_t max_probe_rows = 20'000'000;
 
 Node load_with(const std::filesystem::path& path, std::span<const std::string> overrides) {
@@ -82,11 +84,16 @@ std::shared_ptr<const Loop> read_loop(Section& top) {
   return loop;
 }
 
-void read_dataset(Section& section, std::size_t dimension, DatasetSettings& dataset) {
+void read_dataset(Section& section, const Problem& problem, DatasetSettings& dataset) {
+  const std::size_t dimension = problem.geometry().dimension();
+  if (!problem.frequencies().empty())
+    dataset.points =
+        std::max(dataset.points, harmonic_points / static_cast<int>(problem.times().size()));
   section.add("points", dataset.points,
               {.minimum = 0,
                .maximum = 1e6,
-               .doc = "P, the random points of each snapshot; 0 keeps only probes and totals."});
+               .doc = "P, the random points of each snapshot; 0 keeps only probes and totals. With "
+                      "a few frequencies the default is 10,000 in all."});
   section.add("box", dataset.box, 2 * dimension,
               {.unit = "m",
                .doc = "[x0, x1, y0, y1, z0, z1]: where the points are drawn, and so where a model "
@@ -171,9 +178,8 @@ void Study::read_job(Section& top, Reading& reading) {
   if (loop_) loop_->check(top, base_);
   top.section("sweep", Role::none,
               [&](Section& sweep) { design_ = Design(sweep, base_.settings); });
-  top.section("dataset", Role::none, [&](Section& section) {
-    read_dataset(section, base_.problem->geometry().dimension(), dataset_);
-  });
+  top.section("dataset", Role::none,
+              [&](Section& section) { read_dataset(section, *base_.problem, dataset_); });
   top.section("surrogates", Role::none, [&](Section& all) {
     for (const std::string& name : all.keys())
       surrogates_.push_back(read_surrogate(all, name, *this));

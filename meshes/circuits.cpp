@@ -49,7 +49,8 @@ std::vector<int> mark_terminals(const DeviceMesh& device, const std::set<SideKey
   return marks;
 }
 
-void check_coil(const DeviceMesh& device, std::size_t body, const DevicePlan::Coil& coil) {
+void check_coil(const DeviceMesh& device, std::size_t body) {
+  const DevicePlan::Coil& coil = device.coil(body);
   const std::vector<std::size_t> cells = device.cells_of(body);
   Pieces pieces = join_cells(*device.volumes, cells);
   const auto piece_of = [&](std::size_t cell) {
@@ -61,7 +62,10 @@ void check_coil(const DeviceMesh& device, std::size_t body, const DevicePlan::Co
   }
   const Box box = device.whole_box(body);
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    if (box.low[axis] < 0 && !allows_uniform(device.mirrors[axis], axis, coil.axis)) {
+    const bool off_plane =
+        device.mirrors[axis] == Mirror::flux_parallel && device.centre_of_coil(body)[axis] != 0;
+    if (box.low[axis] < 0 &&
+        (off_plane || !allows_uniform(device.mirrors[axis], axis, coil.axis))) {
       throw InputError(
           "{}: the axis of the coil \"{}\" breaks the symmetry at {} = 0. A flux_parallel plane "
           "holds a coil's axis, and a flux_normal one stands across it.",
@@ -69,13 +73,14 @@ void check_coil(const DeviceMesh& device, std::size_t body, const DevicePlan::Co
     }
   }
   constexpr int steps = 200;
+  const Point centre = device.centre_of_coil(body);
   for (int step = -steps; step <= steps; ++step) {
-    const Point point = box.centre() + (box.diagonal() * step / (2 * steps)) * coil.axis;
+    const Point point = centre + (box.diagonal() * step / (2 * steps)) * coil.axis;
     if (std::cmp_not_equal(device.body_at(fold(point, device.mirrors).point).value_or(0), body))
       continue;
     throw InputError(
         "{}: the axis through the middle of the coil \"{}\" meets its winding at {}. Check "
-        "materials.{}.axis; a coil is a ring around it.",
+        "materials.{}.axis, or give it a centre in its hole.",
         device.source, coil.name, describe(point), coil.name);
   }
 }
@@ -127,9 +132,8 @@ Circuits::Circuits(const DeviceMesh& device) {
   for (const std::size_t cell : cells) {
     if (fixed.insert(pieces.find_set(corner_of(cell))).second) floating.push_back(cell);
   }
-  std::size_t body = device.plan.conductors.size();
-  for (const DevicePlan::Coil& coil : device.plan.coils) {
-    check_coil(device, ++body, coil);
+  for (std::size_t body = device.plan.conductors.size() + 1; body <= device.body_count(); ++body) {
+    check_coil(device, body);
     if (!grounded_bodies.contains(body)) floating.push_back(device.cells_of(body).front());
   }
 }

@@ -1,10 +1,16 @@
 #include "meshes/device_geometry.h"
 
+#include "core/error.h"
+#include "meshes/faceting.h"
+
 namespace fluxloop {
 namespace {
 
 /// Further bodies share the features of these.
 constexpr std::size_t most_skins = 8;
+constexpr double most_lost_to_facets = 0.005;
+/// In the device's widths. Nearer than this, a wall changes its field by percents.
+constexpr double nearest_wall = 1.5;
 
 double distance_to(const std::array<Point, 3>& corners, const Point& point) {
   const Vector3 normal = cross(corners[1] - corners[0], corners[2] - corners[0]);
@@ -55,6 +61,31 @@ DeviceGeometry::DeviceGeometry(const Mesh& mesh, DevicePlan plan)
   for (std::size_t cell = 0; cell < volumes.size(); ++cell) {
     if (device_.bodies[cell] > 0) filled_.push_back(cell);
   }
+  look_for_doubts();
+}
+
+void DeviceGeometry::look_for_doubts() {
+  for (int body = 1; std::cmp_less_equal(body, device_.body_count()); ++body) {
+    const double lost =
+        volume_lost_to_facets(*device_.volumes, device_.surfaces[body]) * count_images(mirrors());
+    if (lost == 0 || lost <= most_lost_to_facets * volume(body)) continue;
+    warnings_.push_back(fmt::format(
+        "\"{}\" has flat facets. If it is meant to be round, they misplace about {:.2g} % of its "
+        "volume, which no estimate of the error includes. Mesh it with Mesh.ElementOrder = 2.",
+        device_.name_of(body), 100 * lost / volume(body)));
+  }
+  if (device_.walled_by.empty()) return;
+  double gap = INFINITY;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    for (const double own :
+         {extent_.low[axis] - domain().low[axis], domain().high[axis] - extent_.high[axis]})
+      gap = own > 1e-6 * extent_.diagonal() ? std::min(gap, own) : gap;
+  }
+  if (gap >= nearest_wall * extent_.size(extent_.axes_by_size()[1])) return;
+  warnings_.push_back(fmt::format(
+      "the outer boundary is a perfectly conducting wall, and at {:.2g} mm from the device it "
+      "weakens the field. Unless it stands for a shield, make the air box larger.",
+      1e3 * gap));
 }
 
 Box DeviceGeometry::surroundings() const {

@@ -17,6 +17,9 @@ class DeviceGeometry final : public Geometry {
   /// The mean depth of the cells under a conductor's surface.
   [[nodiscard]] double cell_depth(std::size_t region) const { return depths_[region]; }
 
+  /// What is doubtful about the mesh, whatever the case.
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
   [[nodiscard]] Box domain() const override { return unfold(device_.volumes->bounds(), mirrors()); }
   [[nodiscard]] Box surroundings() const override;
   [[nodiscard]] Mirrors mirrors() const override { return device_.mirrors; }
@@ -38,10 +41,13 @@ class DeviceGeometry final : public Geometry {
     std::optional<BoxTree> tree;
   };
 
+  void look_for_doubts();
+
   DeviceMesh device_;
   Circuits circuits_;
   Box extent_;
   std::vector<double> depths_;
+  std::vector<std::string> warnings_;
   std::vector<Skin> skins_;
   std::vector<std::size_t> filled_;  ///< The cells that are not air.
 };

@@ -112,13 +112,27 @@ void classify_boundary(DeviceMesh& device) {
   }
 }
 
-void add_patches(const Mesh& mesh, const Part& part, std::size_t cell,
+/// Three points in each quarter of each triangle of the reference cell's face.
+void add_patches(const VolumeMesh& volumes, const Side& side,
                  std::vector<DeviceMesh::Patch>& patches) {
-  for (const auto& triangle : info(part.shape).simplices) {
-    const auto corner = [&](std::size_t i) { return mesh.nodes[part.cell(cell)[triangle[i]]]; };
-    const Vector3 area = (1.0 / 6) * cross(corner(1) - corner(0), corner(2) - corner(0));
-    for (std::size_t i = 0; i < 3; ++i)
-      patches.push_back({(1.0 / 6) * (corner(0) + corner(1) + corner(2)) + 0.5 * corner(i), area});
+  const ShapeInfo& cell = info(volumes.shape());
+  const ShapeInfo& triangle = info(Shape::triangle);
+  const std::vector<int>& face = cell.faces[side.side];
+  for (std::size_t last = 2; last < face.size(); ++last) {
+    const std::array corners{cell.corners[face[0]], cell.corners[face[last - 1]],
+                             cell.corners[face[last]]};
+    const Vector3 area = (1.0 / 24) * cross(corners[1] - corners[0], corners[2] - corners[0]);
+    std::vector<Point> nodes;
+    for (const auto& parents : triangle.parents) nodes.push_back(mean_of(corners, parents));
+    for (const auto& quarter : triangle.simplices) {
+      for (const int node : quarter) {
+        const auto [point, map] = volumes.map(
+            side.cell, volumes.shapes_at(0.5 * (mean_of(nodes, quarter) + nodes[node])));
+        patches.push_back(
+            {point, map.determinant * (area[0] * map.inverse[0] + area[1] * map.inverse[1] +
+                                       area[2] * map.inverse[2])});
+      }
+    }
   }
 }
 
@@ -189,8 +203,8 @@ DeviceMesh::DeviceMesh(Mesh mesh, DevicePlan given) : source(mesh.source), plan(
   for (const std::string& name : plan.sections) {
     std::vector<std::size_t> nodes;
     sections.emplace_back();
-    each_conducting_cell(name, [&](const Part& part, std::size_t cell, const Side& /*side*/) {
-      add_patches(mesh, part, cell, sections.back());
+    each_conducting_cell(name, [&](const Part& part, std::size_t cell, const Side& side) {
+      add_patches(*volumes, side, sections.back());
       nodes.insert(nodes.end(), part.cell(cell).begin(), part.cell(cell).end());
     });
     complete_section(*this, name, sections.back(), mesh.box_of(nodes));
@@ -198,8 +212,7 @@ DeviceMesh::DeviceMesh(Mesh mesh, DevicePlan given) : source(mesh.source), plan(
 }
 
 const std::string& DeviceMesh::name_of(std::size_t body) const {
-  return body <= plan.conductors.size() ? plan.conductors[body - 1]
-                                        : plan.coils[body - 1 - plan.conductors.size()].name;
+  return body <= plan.conductors.size() ? plan.conductors[body - 1] : coil(body).name;
 }
 
 std::vector<std::size_t> DeviceMesh::cells_of(std::size_t body) const {

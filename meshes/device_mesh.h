@@ -12,7 +12,8 @@ namespace fluxloop {
 struct DevicePlan {
   struct Coil {
     std::string name;
-    Vector3 axis{};  ///< A unit vector, about which the current turns to the right.
+    Vector3 axis{};               ///< A unit vector, about which the current turns to the right.
+    std::optional<Point> centre;  ///< In its hole, in m; by default the middle of its box.
   };
   struct Plane {
     std::string name;
@@ -58,6 +59,13 @@ struct DeviceMesh {
   [[nodiscard]] std::vector<std::size_t> cells_of(std::size_t body) const;
   /// Around a body and those of its images that it touches.
   [[nodiscard]] Box whole_box(std::size_t body) const;
+  [[nodiscard]] const DevicePlan::Coil& coil(std::size_t body) const {
+    return plan.coils[body - 1 - plan.conductors.size()];
+  }
+  /// A point on the axis of a coil.
+  [[nodiscard]] Point centre_of_coil(std::size_t body) const {
+    return coil(body).centre.value_or(whole_box(body).centre());
+  }
   /// The mirrors that a box touches.
   [[nodiscard]] Mirrors touched_by(const Box& box) const;
   /// The body at a point on the positive side, a conductor before all; nothing outside the mesh.

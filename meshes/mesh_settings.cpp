@@ -36,7 +36,8 @@ bool has_material(const Section& materials, const Mesh& mesh, const Part& part,
   if (part.is_surface() || equal_ignoring_case(part.name, "air")) return false;
   if (part.name.empty()) {
     throw InputError(
-        "{}: some volumes are in no named group. Add them to a Physical Volume(\"name\").",
+        "{}: some volumes are in no named group. Add them to a Physical Volume(\"name\"); a number "
+        "is not enough.",
         mesh.source);
   }
   throw InputError(

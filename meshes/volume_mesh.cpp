@@ -19,11 +19,7 @@ Shape shape_of(const Mesh& mesh) {
                        mesh.source);
     shape = part.shape;
   }
-  if (!shape)
-    throw InputError(
-        "{}: it has no volumes. Name each with Physical Volume(\"name\"), and mesh with gmsh -3.",
-        mesh.source);
-  return *shape;
+  return shape.value();
 }
 
 }  // namespace
@@ -40,7 +36,7 @@ VolumeMesh::VolumeMesh(const Mesh& mesh)
       cells_.nodes.insert(cells_.nodes.end(), part.nodes.begin(), part.nodes.end());
   }
   bounds_ = mesh.box_of(cells_.nodes);
-  unfold(mesh.source);
+  straighten(mesh.source);
 }
 
 bool VolumeMesh::is_curved(std::size_t index) const {
@@ -72,7 +68,7 @@ std::vector<std::size_t> VolumeMesh::folded_cells() const {
   return folded;
 }
 
-void VolumeMesh::unfold(const std::string& source) {
+void VolumeMesh::straighten(const std::string& source) {
   for (int round = 0;; ++round) {
     const std::vector<std::size_t> folded = folded_cells();
     if (folded.empty()) return;
@@ -128,8 +124,9 @@ std::pair<Point, Jacobian> VolumeMesh::place_of(std::size_t index, const Point& 
     const auto& inverse = mapped.second.inverse;
     const Vector3 step{dot(inverse[0], miss), dot(inverse[1], miss), dot(inverse[2], miss)};
     place = place + step;
-    if (dot(step, step) < 1e-18) return {place, mapped.second};
-    if (!(element_.outside(place) < 2)) break;
+    if (dot(step, step) < 1e-14) return {place, mapped.second};
+    // Later steps are smaller, so they cannot bring it back from farther out than this.
+    if (!(element_.outside(place) < (iteration == 0 ? 1 : 0.05 + norm(step)))) break;
     std::array<double, 4 * most_nodes> shapes;
     element_.evaluate(place, shapes);
     mapped = map(index, shapes);

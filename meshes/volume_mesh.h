@@ -19,8 +19,8 @@ struct Side {
 /// The volumes of a mesh as one list of curved cells, part after part. It is thread-safe.
 class VolumeMesh {
  public:
-  /// Straightens cells that fold over where they curve. Throws InputError if many do, or if the
-  /// volumes are not all of one shape.
+  /// It must have some. Straightens cells that fold over where they curve. Throws InputError if
+  /// many do, or if the volumes are not all of one shape.
   explicit VolumeMesh(const Mesh& mesh);
 
   [[nodiscard]] Shape shape() const { return cells_.shape; }
@@ -43,14 +43,14 @@ class VolumeMesh {
   /// The reverse. For a point well outside the cell it is only somewhere outside too.
   [[nodiscard]] std::pair<Point, Jacobian> place_of(std::size_t cell, const Point& point) const;
   [[nodiscard]] Point centre_of(std::size_t cell) const { return map(cell, middle_).first; }
+  [[nodiscard]] bool is_curved(std::size_t cell) const;
   [[nodiscard]] double volume_of(std::size_t cell) const;
   /// Replaces `found` with the cells that hold the point: none outside the mesh.
   void find_cells(const Point& point, std::vector<std::size_t>& found) const;
 
  private:
-  [[nodiscard]] bool is_curved(std::size_t cell) const;
   [[nodiscard]] std::vector<std::size_t> folded_cells() const;
-  void unfold(const std::string& source);
+  void straighten(const std::string& source);
 
   std::vector<Point> nodes_;
   std::vector<std::size_t> starts_;

@@ -84,7 +84,9 @@ void read_sources(Section& study, Settings& settings, const Section::Body& read_
 
 void read_harmonic(Section& study, Settings& settings, const Section::Body& read_field) {
   if (study.peek("time") != nullptr) study.fail("frequencies", "give these or time, not both.");
-  const std::size_t count = std::max<std::size_t>(study.peek("frequencies")->children.size(), 1);
+  const std::size_t count = study.peek("frequencies")->children.size();
+  if (study.peek("frequencies")->kind != Node::Kind::list || count == 0)
+    study.fail("frequencies", "give a list of them in square brackets, such as [50 Hz].");
   if (count > max_frequencies)
     study.fail("frequencies", fmt::format("there are more than the limit of {}.", max_frequencies));
   double current = 1;

@@ -27,6 +27,9 @@ int default_order(const Mesh& mesh) {
 std::shared_ptr<const Mesh> read_mesh(Section& section, DevicePlan& plan, Settings& settings) {
   const MeshFile file = read_mesh_file(
       section, "A Gmsh mesh of tetrahedra or hexahedra with named groups, the air included.");
+  if (std::ranges::all_of(file.mesh->parts, &Part::is_surface))
+    section.fail(
+        "file", "it has no volume cells. Mesh it with gmsh -3, and look for errors in Gmsh's log.");
   plan.unit = file.unit;
   settings.order = default_order(*file.mesh);
   section.add("order", settings.order, {.minimum = 2, .maximum = LagrangeElement::max_degree});
@@ -63,6 +66,11 @@ double read_coil(Section& material, DevicePlan::Coil& coil) {
                 .doc = "Of a coil: the direction of the field that it makes at its middle."});
   if (norm(coil.axis) == 0) material.fail("axis", "give a direction, such as [0, 0, 1].");
   coil.axis = (1 / norm(coil.axis)) * coil.axis;
+  std::vector<double> centre;
+  material.add(
+      "centre", centre, 3,
+      {.unit = "m", .doc = "A point in a coil's hole, if the middle of its bounding box is none."});
+  if (!centre.empty()) coil.centre = Point{centre[0], centre[1], centre[2]};
   return turns;
 }
 
@@ -142,7 +150,8 @@ void require_return_paths(const Section& study, const DeviceGeometry& geometry,
 std::string key_of(const Mesh& mesh, const DevicePlan& plan) {
   std::string key = fmt::format("device {} {} {} {} {}", static_cast<const void*>(&mesh), plan.unit,
                                 plan.conductors, plan.terminals, plan.sections);
-  for (const auto& [name, axis] : plan.coils) key += fmt::format("\n{} {}", name, axis);
+  for (const auto& [name, axis, centre] : plan.coils)
+    key += fmt::format("\n{} {} {}", name, axis, centre.value_or(Point{NAN}));
   for (const auto& [name, kind] : plan.symmetry)
     key += fmt::format("\n{} {}", name, static_cast<int>(kind));
   return key;
@@ -157,7 +166,7 @@ double read_conductivity(Section& material) {
                 .minimum = 1,
                 .maximum = 1e12,
                 .required = true,
-                .doc = "The electrical conductivity. In a mesh file, 0 makes the volume air."});
+                .doc = "The electrical conductivity. In a mesh file it may also be 0, for air."});
   return conductivity;
 }
 
@@ -200,6 +209,7 @@ MeshedShape read_meshed_device(Section& study, Settings& settings) {
   MeshedShape shape;
   shape.geometry = *study.files().get<std::shared_ptr<const DeviceGeometry>>(
       key, [&] { return std::make_shared<const DeviceGeometry>(*mesh, plan); });
+  settings.warnings = shape.geometry->warnings();
   require_return_paths(study, *shape.geometry, settings.sources);
   shape.space = study.files().get<MeshSpace>(fmt::format("{} {}", settings.order, key), [&] {
     return MeshSpace(shape.geometry->device().volumes, settings.order);

@@ -20,13 +20,10 @@ struct Visit {
   Folded at;
 };
 
-int region_of(const NodalSpace& space, const Geometry& geometry, std::size_t cell) {
-  return geometry.region_at(space.centre_of(cell));
-}
-
 /// Sorted by cell. With `own_region`, a point on an interface visits only its region's side.
-std::vector<Visit> plan_visits(const NodalSpace& space, const Geometry& geometry,
+std::vector<Visit> plan_visits(const NodalSpace& space, const EddyCurrentProblem& problem,
                                std::span<const Point> points, bool own_region) {
+  const Geometry& geometry = problem.geometry();
   std::vector<Visit> visits;
   std::vector<std::size_t> cells;
   for (Index i = 0; i < std::ssize(points); ++i) {
@@ -35,7 +32,7 @@ std::vector<Visit> plan_visits(const NodalSpace& space, const Geometry& geometry
     if (own_region && cells.size() > 1) {
       const int region = geometry.region_at(points[i]);
       std::erase_if(cells,
-                    [&](std::size_t cell) { return region_of(space, geometry, cell) != region; });
+                    [&](std::size_t cell) { return problem.region_of(space, cell) != region; });
     }
     for (const std::size_t cell : cells)
       visits.push_back({cell, i, 1 / static_cast<double>(cells.size()), at});
@@ -103,7 +100,7 @@ Eigen::MatrixXd flux_modes(const NodalModes& modes, const EddyCurrentProblem& pr
   const Geometry& geometry = problem.geometry();
   const auto count = static_cast<Index>(modes.fields);
   Eigen::MatrixXd flux = Eigen::MatrixXd::Constant(count, 3 * std::ssize(points), NAN);
-  const std::vector<Visit> visits = plan_visits(*modes.space, geometry, points, false);
+  const std::vector<Visit> visits = plan_visits(*modes.space, problem, points, false);
   for (const Visit& visit : visits) flux.middleCols<3>(3 * visit.point).setZero();
   interpolate(*modes.space, visits,
               {modes.field_at, 3 * modes.fields, 1, 3, nodes_of_field(*modes.space, geometry)},
@@ -127,7 +124,7 @@ FurtherModes further_modes(const NodalModes& modes, const EddyCurrentProblem& pr
   const auto potentials = static_cast<Index>(modes.potentials);
   FurtherModes result{Eigen::MatrixXd::Zero(fields, 3 * std::ssize(points)),
                       Eigen::MatrixXd::Zero(potentials, 4 * std::ssize(points))};
-  std::vector<Visit> visits = plan_visits(space, geometry, points, true);
+  std::vector<Visit> visits = plan_visits(space, problem, points, true);
   interpolate(space, visits,
               {modes.field_at, 3 * modes.fields, 0, 1, nodes_of_field(space, geometry)},
               [&](const Visit& visit, auto row) {
@@ -136,7 +133,7 @@ FurtherModes further_modes(const NodalModes& modes, const EddyCurrentProblem& pr
                       visit.share * visit.at.current_signs[i] * Row(row(0) + i * fields, fields);
               });
   std::erase_if(visits,
-                [&](const Visit& visit) { return region_of(space, geometry, visit.cell) == 0; });
+                [&](const Visit& visit) { return problem.region_of(space, visit.cell) == 0; });
   interpolate(space, visits, {modes.potential_at, modes.potentials, 0, 4, space.nodes_per_cell()},
               [&](const Visit& visit, auto row) {
                 for (Index i = 0; i < 4; ++i) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/krylov.h"
+#include "core/nodal_space.h"
 #include "core/problem.h"
 
 namespace fluxloop::eddy_current {
@@ -62,6 +63,9 @@ class EddyCurrentProblem : public Problem {
   [[nodiscard]] virtual double face_field_near(const Point& /*point*/,
                                                double /*resolved_scale*/) const {
     return 0;
+  }
+  [[nodiscard]] virtual int region_of(const NodalSpace& space, std::size_t cell) const {
+    return geometry().region_at(space.centre_of(cell));
   }
   /// The columns of the totals that follow the terminal's four.
   [[nodiscard]] virtual std::vector<std::vector<double>> further_totals(

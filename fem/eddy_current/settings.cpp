@@ -15,7 +15,8 @@ void read_solver(Section& study, Settings& settings, std::vector<std::string> li
     solver.set_role(Role::none);
     solver.add("linear", settings.linear_solver,
                {.choices = std::move(linear_solvers),
-                .doc = "All give the same result. The fast one is diagonalisation for a built-in "
+                .doc = "These give the same result, as does multigrid, for a file. The fast one is "
+                       "diagonalisation for a built-in "
                        "mesh. For a file it is cholesky, or multigrid if that needs too much "
                        "memory."});
     solver.add("check", settings.check,

@@ -213,6 +213,32 @@ class ComparisonOfCases : public testing::Test {
   ValidationSettings settings_;
 };
 
+TEST(Comparison, AComponentThatHoldsNoNumbersIsRefused) {
+  EXPECT_THAT(test::input_error([] {
+                against_trace("time_us,Bx_mT,Bz_mT\n50,OL,1\n100,OL,2\n150,OL,3\n",
+                              [](const Point&, double) { return Vector3{}; });
+              }),
+              HasSubstr("\"OL\""));
+}
+
+TEST_F(ComparisonOfCases, AGaussmetersRmsValuesAndALockInsPhasorsAreComparedAsSuch) {
+  make_harmonic();
+  for (const bool with_phase : {false, true}) {
+    std::string text =
+        fmt::format("x_m,y_m,z_m,frequency_Hz,Bz_rms_T{}\n", with_phase ? ",phase_rad" : "");
+    for (const double x : {0.01, 0.05, 0.1}) {
+      text += fmt::format("{},0,0,200,{}{}\n", x, std::abs(phasor(x, 1)) / std::numbers::sqrt2,
+                          with_phase ? fmt::format(",{}", std::arg(phasor(x, 1))) : "");
+    }
+    const Observations observations = read_observations({"ac.csv", text}, job_, settings_);
+    job_.probes = std::make_shared<const Probes>(observations.sites);
+    const Comparison comparison =
+        compare(observations, predict(job_, alternating, false), settings_);
+    EXPECT_LT(comparison.overall.peak_error, 1e-12);
+    EXPECT_EQ(comparison.model.size(), with_phase ? 6 : 3);
+  }
+}
+
 TEST_F(ComparisonOfCases, AValueAtAPhaseIsTheRealPartOfTheTurnedPhasor) {
   make_harmonic();
   std::string text = "x_mm,y_mm,z_mm,frequency_Hz,phase_deg,Bz_mT\n10,0,0,0,0,5\n";

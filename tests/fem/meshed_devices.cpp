@@ -138,6 +138,28 @@ TEST(MeshedDevice, EachTerminalCarriesItsShareByOhmsLaw) {
   EXPECT_NEAR(solved.totals[first_section + 1][0], -6, 1e-6);
 }
 
+TEST(MeshedDevice, ARoundWireHasItsResistanceAndAllItsCurrentInASection) {
+  const Solved solved(Meshed("devices/bars", "-order 2 -setnumber wire 1")
+                          .study("order: 3", bars + "terminals: {a: 1}\nsections: [a_end]"));
+  EXPECT_NEAR(solved.totals[voltage][0] / (3 * 0.04 / (1e7 * pi * 4e-6)), 1, 0.002);
+  EXPECT_NEAR(solved.totals[first_section][0], 3, 0.003);
+}
+
+TEST(MeshedDevice, FacetsAndANearWallAreWarnedOf) {
+  const Meshed faceted("devices/ball", "-string 'Mesh.SecondOrderLinear = 1;'");
+  const Study study(faceted.study("", ball + alternating));
+  const double lost =
+      1 - study.base().problem->geometry().volume(1) / (4 * pi / 3 * std::pow(radius, 3));
+  const std::string warning = study.base().problem->warnings().at(0);
+  ASSERT_THAT(warning, HasSubstr("misplace about "));
+  EXPECT_NEAR(std::stod(warning.substr(warning.find("about ") + 6)), 100 * lost, 40 * lost);
+  EXPECT_THAT(
+      Study(Meshed("devices/bars", "-setnumber air 9").study("", bars + "terminals: {a: 1}"))
+          .base()
+          .problem->warnings(),
+      testing::ElementsAre(HasSubstr("conducting wall, and at 1 mm")));
+}
+
 /// On the axis of the coil of radii 20 and 30 mm, for one ampere-turn.
 double field_on_axis(double z) {
   const auto part = [](double s) {
@@ -157,6 +179,15 @@ TEST(MeshedDevice, ACoilMakesTheFieldOfAThickSolenoid) {
     for (const double z : {0.0, 0.025})
       EXPECT_NEAR(solved.phasor({0, 0, z}, 2).real(), -100 * field_on_axis(z), field_on_axis(z));
   }
+}
+
+TEST(MeshedDevice, ACoilIsTheSameAboutAnyCentreInItsHole) {
+  const Solved solved(
+      Meshed("devices/coil", "-setnumber quarter 0")
+          .study("order: 3",
+                 "materials: {coil: {turns: 1, axis: [0, 0, 1], centre: [8 mm, 3 mm, 0]}, ball: "
+                 "{conductivity: 1}}\nexcitation: {current: 1}\nfrequencies: [0]"));
+  EXPECT_NEAR(solved.phasor({}, 2).real() / field_on_axis(0), 1, 0.01);
 }
 
 TEST(MeshedDevice, TeamProblem4MatchesAnotherCodesPeaks) {
