@@ -24,14 +24,17 @@ constexpr double most_solving_minutes = 12 * 60;
 
 /// Any task may be rank 0, so each asks for the trainer's memory.
 std::string sbatch_options(const Study& study, const Needs& needs, bool trains) {
-  const double ranks = std::clamp(std::ceil(needs.solving_seconds / seconds_worth_a_rank), 1.0,
-                                  std::min(most_ranks, static_cast<double>(study.design().size())));
-  const double bytes = needs.solving_bytes + (trains ? needs.training_bytes : 0);
+  const double team = ranks_per_case(study);
+  const double teams = std::clamp(
+      std::ceil(needs.solving_seconds / seconds_worth_a_rank / team), 1.0,
+      std::min(std::ceil(most_ranks / team), static_cast<double>(study.design().size())));
+  const double bytes = needs.solving_bytes - needs.shared_bytes * (1 - 1 / team) +
+                       (trains ? needs.training_bytes : 0);
   const double serial = needs.serial_seconds + (trains ? needs.training_seconds : 0);
   const double minutes =
-      std::min(time_margin * needs.solving_seconds / ranks / 60, most_solving_minutes) +
+      std::min(time_margin * needs.solving_seconds / teams / 60, most_solving_minutes) +
       time_margin * serial / 60 + spare_minutes;
-  return fmt::format("--ntasks={:.0f} --mem-per-cpu={:.0f}M --time={:.0f}", ranks,
+  return fmt::format("--ntasks={:.0f} --mem-per-cpu={:.0f}M --time={:.0f}", teams * team,
                      std::ceil(memory_margin * bytes / (1 << 20)), std::ceil(minutes));
 }
 
@@ -68,6 +71,13 @@ void check_command(const World& world, const Arguments& arguments) {
         "# memory: about {:.0f} MB for each rank that solves, and {:.0f} MB more on rank 0 to "
         "train\n",
         needs.solving_bytes / 1e6, needs.training_bytes / 1e6);
+    if (needs.shared_bytes > 0) {
+      fmt::print(
+          "# ranks: those of one case share {:.0f} % of that memory; the first holds the rest\n",
+          100 * needs.shared_bytes / needs.solving_bytes);
+    } else if (ranks_per_case(study) > 1) {
+      fmt::print("# warning: {}\n", idle_ranks_warning);
+    }
     fmt::print("# disk: about {:.1f} MB for the dataset, and {:.1f} MB while it is assembled\n",
                recorder.dataset_bytes() / 1e6, 2 * recorder.dataset_bytes() / 1e6);
     fmt::print("# time: roughly {:.0f} s of one core to sweep, and {:.0f} s to train\n",

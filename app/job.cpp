@@ -32,8 +32,51 @@ Table failure_table(const Study& study, const Failures& failures) {
 }  // namespace
 
 Job::Job(const World& world, const Arguments& arguments)
-    : Results(world, arguments), world_(&world) {
-  world.together([&] { study_ = std::make_unique<Study>(arguments.study, arguments.overrides); });
+    : Results(world, arguments), world_(&world), arguments_(&arguments), leaders_(world) {
+  world.on_first_rank(
+      [&] { study_ = std::make_unique<Study>(arguments.study, arguments.overrides); });
+}
+
+// Ranks that are left over join the last team, since a smaller one might lack the memory.
+void Job::in_teams(int size, const std::function<void()>& work) {
+  const int last = std::max(1, world_->size() / size) - 1;
+  const World members = world_->split(std::min(world_->rank() / size, last));
+  leaders_ = world_->split(members.rank() == 0 ? 0 : 1);
+  team_share_here_ = static_cast<double>(members.ranks_on_this_machine()) / members.size();
+  world_->together([&] {
+    Team team(members, {make_servant});
+    if (members.rank() > 0) return team.serve();
+    const auto forget = [](Team** pointer) { *pointer = nullptr; };
+    const std::unique_ptr<Team*, decltype(forget)> loan(&(team_ = &team));
+    work();
+  });
+}
+
+void Job::in_one_team(const std::function<void()>& work) {
+  in_teams(world_->size(), work);
+}
+
+void Job::in_sweep_teams(const std::function<void(const World&)>& work) {
+  int size = 0;
+  world_->on_first_rank([&] { size = ranks_per_case(*study_); });
+  size = std::stoi(world_->broadcast(std::to_string(size)));
+  const int ranks_here = world_->ranks_on_this_machine();
+  if (world_->rank() > 0) termination_.emplace("", std::vector<fs::path>());
+  in_teams(size, [&] {
+    open_for_sweep(ranks_here);
+    work(leaders_);
+  });
+}
+
+double Job::bytes_elsewhere() const {
+  return (1 - team_share_here_) * shared_bytes_of(*study_);
+}
+
+std::unique_ptr<FieldModel> Job::make_solver() const {
+  auto solver = fluxloop::make_solver(*study_, bytes_elsewhere());
+  auto* distributed = dynamic_cast<DistributedSolver*>(solver.get());
+  if (distributed != nullptr && team_ != nullptr) distributed->share_with(*team_);
+  return solver;
 }
 
 void Job::open_output(std::span<const std::string> names) {
@@ -41,21 +84,20 @@ void Job::open_output(std::span<const std::string> names) {
   for (const std::string& warning : study_->base().problem->warnings()) warn(warning);
 }
 
-void Job::open_for_sweep() {
-  const int neighbours = world_->ranks_on_this_machine();
-  world_->together([&] {
-    require_memory(*study_);
-    require_memory_for_ranks(*study_, neighbours);
+void Job::open_for_sweep(int ranks_here) {
+  const int leaders_here = leaders_.ranks_on_this_machine();
+  const int team_size = team_->members().size();
+  leaders_.together([&] {
+    if (!study_) study_ = std::make_unique<Study>(arguments_->study, arguments_->overrides);
+    require_memory(*study_, bytes_elsewhere());
+    require_memory_for_ranks(*study_, leaders_here, static_cast<double>(ranks_here) / team_size);
   });
-  world_->together([&] {
-    std::string message;
-    std::vector<fs::path> leftovers;
-    if (world_->rank() == 0) {
-      open_output(std::array<std::string, 1>{failures_name});
-      message = fmt::format("\nstopped by SIGTERM. {}\n", carry_on);
-      leftovers = {staged(dataset_name), staged(""), OutputFolder::lock_file(final_path(""))};
-    }
-    termination_.emplace(std::move(message), std::move(leftovers));
+  leaders_.on_first_rank([&] {
+    open_output(std::array<std::string, 1>{failures_name});
+    if (team_size > 1 && shared_bytes_of(*study_) == 0) warn(idle_ranks_warning);
+    termination_.emplace(
+        fmt::format("\nstopped by SIGTERM. {}\n", carry_on),
+        std::vector{staged(dataset_name), staged(""), OutputFolder::lock_file(final_path(""))});
   });
 }
 
@@ -74,8 +116,8 @@ void Job::require_room() const {
 void Job::sweep(const SnapshotSink& sink) {
   const Stopwatch watch;
   const std::size_t cases = study_->design().size();
-  store_ = std::make_unique<CaseStore>(*world_, *study_, final_path(""));
-  world_->on_first_rank([&] {
+  store_ = std::make_unique<CaseStore>(leaders_, *study_, final_path(""));
+  leaders_.on_first_rank([&] {
     require_room();
     if (const std::size_t finished = cases - store_->count_missing(); finished > 0)
       tell(fmt::format("{} of {} cases are finished already", finished, cases));
@@ -83,11 +125,11 @@ void Job::sweep(const SnapshotSink& sink) {
   SweepOutcome outcome;
   try {
     outcome = fluxloop::sweep(
-        *world_, *store_, [&] { return make_solver(*study_); }, sink, staged(dataset_name));
+        leaders_, *store_, [&] { return make_solver(); }, sink, staged(dataset_name));
   } catch (const RunError& error) {
     throw RunError("{} {}", error.what(), carry_on);
   }
-  world_->on_first_rank([&] {
+  leaders_.on_first_rank([&] {
     if (!outcome.failures.empty()) report_failures(outcome.failures);
   });
   summary()["cases"] = cases;

@@ -1,13 +1,12 @@
 #include "app/mesh_check.h"
 
 #include "core/error.h"
-#include "plugins/modules.h"
 
 namespace fluxloop {
 
 void check_mesh(Job& job, const Case& solved, const Solution& solution,
                 std::span<const Site> sites) {
-  const std::unique_ptr<FieldModel> coarser = make_solver(job.study())->coarser(solved);
+  const std::unique_ptr<FieldModel> coarser = job.make_solver()->coarser(solved);
   if (!coarser) return;
   const Stopwatch watch;
   const auto rough = coarser->solve(solved);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/distributed.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "parameter_sweeps/record.h"
@@ -38,7 +39,8 @@ std::optional<double> number_in(const Node& map, std::string_view key) {
 
 }  // namespace
 
-Needs::Needs(const Study& study) : solving_bytes(rank_bytes(study)) {
+Needs::Needs(const Study& study)
+    : solving_bytes(rank_bytes(study)), shared_bytes(shared_bytes_of(study)) {
   const Survey& survey = study.survey();
   const double dataset_bytes = Recorder(study).dataset_bytes();
   solving_seconds =
@@ -65,17 +67,31 @@ Needs::Needs(const Study& study) : solving_bytes(rank_bytes(study)) {
   if (has_network) training_bytes += libtorch_bytes;
 }
 
-void require_memory_for_ranks(const Study& study, int ranks) {
+int ranks_per_case(const Study& study) {
+  const Node resolved = parse_document(study.resolved(), study.source(), {});
+  const Node* sweep = resolved.find("sweep");
+  return sweep != nullptr ? static_cast<int>(number_in(*sweep, "ranks_per_case").value_or(1)) : 1;
+}
+
+double shared_bytes_of(const Study& study) {
+  const auto* problem = dynamic_cast<const DistributedProblem*>(study.base().problem.get());
+  return problem != nullptr ? problem->shared_bytes() : 0;
+}
+
+void require_memory_for_ranks(const Study& study, int leaders, double teams) {
   const double memory =
       static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGE_SIZE));
   const double each = rank_bytes(study);
-  const std::size_t solving = std::min<std::size_t>(ranks, study.design().size());
-  if (solving == 1 || each * static_cast<double>(solving) <= memory) return;
+  const double shared = shared_bytes_of(study);
+  const auto cases = static_cast<double>(study.design().size());
+  const double solving = std::min<double>(leaders, cases);
+  if (solving == 1 || (each - shared) * solving + shared * std::min(teams, cases) <= memory) return;
   throw InputError(
       "{}: {} ranks on one machine need about {:.3g} GB each, but it has {:.3g} GB. Start at most "
-      "{} on each machine.",
+      "{} on each machine{}.",
       study.source(), solving, each / 1e9, memory / 1e9,
-      std::max(1, static_cast<int>(memory / each)));
+      std::max(1, static_cast<int>(memory / each)),
+      shared > 0 ? " that lead a case, as by raising sweep.ranks_per_case" : "");
 }
 
 }  // namespace fluxloop

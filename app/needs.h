@@ -8,14 +8,26 @@ namespace fluxloop {
 struct Needs {
   explicit Needs(const Study& study);
 
-  double solving_bytes;         ///< On each rank.
+  double solving_bytes;         ///< For each case in hand.
+  double shared_bytes;          ///< The part of those that its ranks share evenly.
   double training_bytes = 0;    ///< On rank 0, besides.
   double solving_seconds;       ///< Of all ranks together.
   double serial_seconds;        ///< That rank 0 alone spends on the dataset.
   double training_seconds = 0;  ///< Likewise, on the surrogates.
 };
 
-/// Throws InputError if the solvers of this many ranks would not fit in this machine's memory.
-void require_memory_for_ranks(const Study& study, int ranks);
+constexpr const char* idle_ranks_warning =
+    "only multigrid spreads a case over ranks, and this study does not use it, so all but one of a "
+    "case's ranks are idle. See solver.linear and sweep.ranks_per_case.";
+
+/// The value of sweep.ranks_per_case.
+[[nodiscard]] int ranks_per_case(const Study& study);
+
+/// The bytes of a solve that its ranks share evenly.
+[[nodiscard]] double shared_bytes_of(const Study& study);
+
+/// Throws InputError if this machine's memory would not hold its ranks: so many that lead a case,
+/// and in all as many as make `teams` teams.
+void require_memory_for_ranks(const Study& study, int leaders, double teams);
 
 }  // namespace fluxloop

@@ -7,10 +7,12 @@ namespace fluxloop {
 void run_command(const World& world, const Arguments& arguments) {
   Job job(world, arguments);
   std::optional<Training> training;
-  job.open_for_sweep();
-  world.on_first_rank([&] { training.emplace(job, hold_out(job.study())); });
-  job.sweep(
-      [&](std::size_t index, const Snapshots& snapshots) { training->consume(index, snapshots); });
+  job.in_sweep_teams([&](const World& leaders) {
+    leaders.on_first_rank([&] { training.emplace(job, hold_out(job.study())); });
+    job.sweep([&](std::size_t index, const Snapshots& snapshots) {
+      training->consume(index, snapshots);
+    });
+  });
   world.on_first_rank([&] {
     try {
       training->finish(Dataset(job.staged(dataset_name)));

@@ -4,7 +4,6 @@
 #include "core/error.h"
 #include "core/phasors.h"
 #include "plugins/guarded_model.h"
-#include "plugins/modules.h"
 
 namespace fluxloop {
 namespace {
@@ -79,7 +78,7 @@ void solve_base_case(Job& job, const fs::path& model_path) {
                                          paraview_index};
   job.open_output(results);
 
-  const std::unique_ptr<FieldModel> solver = guarded ? nullptr : make_solver(study);
+  const std::unique_ptr<FieldModel> solver = guarded ? nullptr : job.make_solver();
   const Stopwatch watch;
   const auto solution = (guarded ? *guarded : *solver).solve(study.base());
   const std::vector<Site> sites = sites_at(study.base().probes->points, 0, problem.times().size());
@@ -87,6 +86,11 @@ void solve_base_case(Job& job, const fs::path& model_path) {
   const Verdict verdict = guarded ? guarded->verdict() : Verdict{};
   note_answer(job, verdict);
   job.summary()["seconds"]["answer"] = watch.seconds();
+  const auto* distributed = dynamic_cast<const DistributedSolver*>(solver.get());
+  if (distributed != nullptr && distributed->most_iterations() > 0) {
+    job.summary()["unknowns"] = std::lround(study.survey().footprint.unknowns);
+    job.summary()["multigrid_iterations"] = distributed->most_iterations();
+  }
   if (!verdict.error_estimate) check_mesh(job, study.base(), *solution, sites);
   if (study.output().paraview) {
     write_paraview(job.staged(""), study, *solution,
@@ -103,7 +107,7 @@ void solve_base_case(Job& job, const fs::path& model_path) {
 
 void solve_command(const World& world, const Arguments& arguments) {
   Job job(world, arguments);
-  world.on_first_rank([&] { solve_base_case(job, arguments.model); });
+  job.in_one_team([&] { solve_base_case(job, arguments.model); });
 }
 
 }  // namespace fluxloop

@@ -4,8 +4,7 @@ namespace fluxloop {
 
 void sweep_command(const World& world, const Arguments& arguments) {
   Job job(world, arguments);
-  job.open_for_sweep();
-  job.sweep({});
+  job.in_sweep_teams([&](const World& /*leaders*/) { job.sweep({}); });
   world.on_first_rank([&] { job.finish(); });
 }
 

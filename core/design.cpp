@@ -189,6 +189,13 @@ Design::Design(Section& sweep, std::span<const Setting> base) {
   add_samples("latin_hypercube", latin_hypercube,
               "Like `sobol`, with one case in each of N equal parts of every range.");
 
+  // It leaves the cases as they are, so whoever runs them reads it from the resolved study.
+  int ranks_per_case = 1;
+  sweep.add("ranks_per_case", ranks_per_case,
+            {.minimum = 1,
+             .maximum = 1e6,
+             .doc = "The ranks that solve each case together, if it is solved by multigrid."});
+
   const Node* grid = sweep.take(
       "grid", {.doc = "A map from dotted keys to lists of values, or to `{from, to, count, log}`. "
                       "The cases are all their combinations, the last key running fastest, for "

@@ -1,11 +1,15 @@
 if(FLUXLOOP_FEM)
+  # Ranks that serve another's case load this alone, without deal.II.
+  fluxloop_module(sparse_solver
+    SOURCES matrix_rows.cpp petsc_objects.cpp row_solver.cpp sparse_servant.cpp sparse_solver.cpp
+    PUBLIC fluxloop_core
+    PRIVATE fluxloop_parallel PkgConfig::PETSc MPI::MPI_CXX)
   # OpenBLAS comes first, or cblas binds to the slow reference code that deal.II brings with GSL.
   fluxloop_library(fem
     SOURCES cell_quadrature.cpp discretisation.cpp quadratic_element.cpp
       fast_diagonalisation.cpp laplace_inverse.cpp mesh_poisson.cpp mesh_quadrature.cpp
-      petsc_objects.cpp sparse_cholesky.cpp
-    PUBLIC PkgConfig::OpenBLAS fluxloop_meshes
-    PRIVATE fluxloop_parallel fluxloop_dealii PkgConfig::PETSc MPI::MPI_CXX)
+    PUBLIC PkgConfig::OpenBLAS fluxloop_meshes fluxloop_sparse_solver
+    PRIVATE fluxloop_dealii PkgConfig::PETSc MPI::MPI_CXX)
 endif()
 
 add_subdirectory(eddy_current)

@@ -6,10 +6,10 @@
 
 namespace fluxloop {
 
-std::vector<double> CellQuadrature::laplace_matrices() const {
-  std::vector<double> matrices(cells * nodes * nodes);
+std::vector<double> CellQuadrature::laplace_matrices(std::size_t first, std::size_t count) const {
+  std::vector<double> matrices(count * nodes * nodes);
   std::vector<double> scaled(gradients.size());
-  for (std::size_t cell = 0; cell < cells; ++cell) {
+  for (std::size_t cell = first; cell < first + count; ++cell) {
     for (std::size_t point = 0; point < points; ++point) {
       const double root = std::sqrt(weights[cell * points + point]);
       const double* inverse = &inverse_jacobians[9 * (cell * points + point)];
@@ -24,7 +24,7 @@ std::vector<double> CellQuadrature::laplace_matrices() const {
       }
     }
     const MatrixView all{scaled.data(), 3 * points, nodes};
-    multiply(all.t(), all, MatrixView{&matrices[cell * nodes * nodes], nodes, nodes});
+    multiply(all.t(), all, MatrixView{&matrices[(cell - first) * nodes * nodes], nodes, nodes});
   }
   return matrices;
 }

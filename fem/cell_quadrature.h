@@ -19,8 +19,15 @@ struct CellQuadrature {
   std::vector<double> weights;            ///< With the Jacobian's determinant: [cell][point].
   std::vector<double> inverse_jacobians;  ///< [cell][point][reference direction][direction]
 
+  /// How many cells with so many nodes to take at a time, for their matrices to need little memory.
+  [[nodiscard]] static std::size_t batch_for(std::size_t nodes) {
+    return 1 + (1 << 20) / (nodes * nodes);
+  }
+
   /// The integrals of grad(u) . grad(v), as [cell][node][node].
-  [[nodiscard]] std::vector<double> laplace_matrices() const;
+  [[nodiscard]] std::vector<double> laplace_matrices() const { return laplace_matrices(0, cells); }
+  /// Of `count` cells only.
+  [[nodiscard]] std::vector<double> laplace_matrices(std::size_t first, std::size_t count) const;
   /// Where the points lie, as [cell][point].
   [[nodiscard]] std::vector<Point> positions(std::span<const Point> node_positions) const;
   /// The gradient of a field that is given at the nodes, as [cell][point].

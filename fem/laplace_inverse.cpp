@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "fem/sparse_cholesky.h"
+#include "fem/sparse_solver.h"
 
 namespace fluxloop {
 namespace {
@@ -30,9 +30,9 @@ class FactorisedLaplacian final : public LaplaceInverse {
     const CellQuadrature quadrature = grid.quadrature(cells);
     std::vector<int> cell_unknowns;
     for (const std::size_t node : quadrature.node_numbers) cell_unknowns.push_back(unknowns_[node]);
-    matrix_ = std::make_unique<SparseCholesky>(
-        count_, std::array{CellBlock{cell_unknowns, quadrature.laplace_matrices()}});
-    matrix_->factorise(std::vector<double>(cells.size(), 1));
+    matrix_ = std::make_unique<SparseSolver>(count_);
+    matrix_->add_cells(cell_unknowns, quadrature.laplace_matrices());
+    matrix_->assemble_once();
   }
 
   void solve_in_place(std::span<double> values) override {
@@ -49,7 +49,7 @@ class FactorisedLaplacian final : public LaplaceInverse {
  private:
   std::vector<int> unknowns_;
   std::size_t count_ = 0;
-  std::unique_ptr<SparseCholesky> matrix_;
+  std::unique_ptr<SparseSolver> matrix_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <list>
 
+#include "fem/sparse_solver.h"
 #include "meshes/mesh_space.h"
 
 namespace fluxloop {
@@ -10,9 +11,9 @@ namespace fluxloop {
 /// nodes.
 class MeshPoisson {
  public:
-  /// With `multigrid` it iterates in little memory, and otherwise it factorises.
-  MeshPoisson(const MeshSpace& space, const std::array<std::vector<bool>, 3>& fixed,
-              bool multigrid);
+  /// `positions` are those of the space's nodes.
+  MeshPoisson(const MeshSpace& space, std::span<const Point> positions,
+              const std::array<std::vector<bool>, 3>& fixed, const LinearMethod& method);
   ~MeshPoisson();
   MeshPoisson(const MeshPoisson&) = delete;
   MeshPoisson& operator=(const MeshPoisson&) = delete;
@@ -20,6 +21,7 @@ class MeshPoisson {
   /// Each component holds the load at its free nodes and the value at its fixed ones. The solution
   /// replaces that.
   void solve_in_place(const std::array<std::span<double>, 3>& values) const;
+  [[nodiscard]] int most_iterations() const;
 
  private:
   struct System;

@@ -20,6 +20,8 @@ CellQuadrature mesh_quadrature(const MeshSpace& space, std::span<const std::size
     result.values.insert(result.values.end(), shapes.begin(), split);
     result.gradients.insert(result.gradients.end(), split, shapes.end());
   }
+  result.node_numbers.reserve(result.cells * result.nodes);
+  result.weights.reserve(result.cells * result.points);
   result.inverse_jacobians.reserve(9 * result.cells * result.points);
   for (const std::size_t cell : cells) {
     std::ranges::copy(space.nodes_of(cell), std::back_inserter(result.node_numbers));

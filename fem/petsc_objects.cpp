@@ -34,14 +34,4 @@ std::unique_lock<std::recursive_mutex> lock() {
   return held;
 }
 
-void create_cholesky(Handle<KSP>& solver) {
-  check(KSPCreate(PETSC_COMM_SELF, solver.out()));
-  check(KSPSetType(solver, KSPPREONLY));
-  check(KSPSetErrorIfNotConverged(solver, PETSC_TRUE));
-  PC factor = nullptr;
-  check(KSPGetPC(solver, &factor));
-  check(PCSetType(factor, PCCHOLESKY));
-  check(PCFactorSetMatSolverType(factor, MATSOLVERCHOLMOD));
-}
-
 }  // namespace fluxloop::petsc

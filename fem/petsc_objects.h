@@ -1,6 +1,6 @@
 #pragma once
 
-// Only sources include this, so that PETSc stays out of our headers.
+// Only the sparse solver's own files include this, so that PETSc stays out of the physics.
 #include <petscksp.h>
 
 #include <mutex>
@@ -35,8 +35,5 @@ class Handle {
  private:
   T object_ = nullptr;
 };
-
-/// Makes a solver that factorises its positive definite matrix.
-void create_cholesky(Handle<KSP>& solver);
 
 }  // namespace fluxloop::petsc

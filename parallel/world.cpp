@@ -8,10 +8,14 @@
 #include <thread>
 
 #include "core/error.h"
+#include "core/progress.h"
 #include "parallel/mpi_session.h"
 
 namespace fluxloop {
 namespace {
+
+/// How long a rank that has failed waits for others with which it works in step.
+constexpr double seconds_of_patience = 10;
 
 /// Sleeps briefly, and longer the longer a wait has lasted.
 class Backoff {
@@ -27,29 +31,73 @@ class Backoff {
 
 /// Starts an operation and waits for it. MPI's own waits spin.
 template <typename Start>
-void complete(Start start) {
+void complete(Start start, const std::function<void()>& overdue = {}) {
   MPI_Request request = MPI_REQUEST_NULL;
   start(&request);
+  const Stopwatch watch;
   Backoff backoff;
-  for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), done == 0;) backoff.sleep();
+  for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), done == 0;) {
+    if (overdue && watch.seconds() > seconds_of_patience) overdue();
+    backoff.sleep();
+  }
+}
+
+/// What `work` throws, after a letter for its kind.
+std::optional<std::string> fault_of(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const InputError& error) {
+    return fmt::format("I{}", error.what());
+  } catch (const std::bad_alloc&) {
+    return "Rout of memory. \"fluxloop check\" estimates what a study needs.";
+  } catch (const std::exception& error) {
+    return fmt::format("R{}", error.what());
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
-World::World() {
-  if (!under_launcher()) return;
+struct World::Communicator {
+  Communicator() = default;
+  Communicator(const Communicator&) = delete;
+  Communicator& operator=(const Communicator&) = delete;
+  ~Communicator() {
+    if (handle != MPI_COMM_WORLD) MPI_Comm_free(&handle);
+  }
+
+  operator MPI_Comm() const { return handle; }  // NOLINT(google-explicit-constructor)
+
+  MPI_Comm handle = MPI_COMM_WORLD;
+};
+
+World::World() : World(under_launcher() ? std::make_shared<const Communicator>() : nullptr) {}
+
+World::World(std::shared_ptr<const Communicator> communicator)
+    : communicator_(std::move(communicator)) {
+  if (!communicator_) return;
   start_mpi();
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
-  MPI_Comm_size(MPI_COMM_WORLD, &size_);
+  MPI_Comm_rank(*communicator_, &rank_);
+  MPI_Comm_size(*communicator_, &size_);
+}
+
+World World::split(int group) const {
+  if (size_ == 1) return alone();
+  auto part = std::make_shared<Communicator>();
+  MPI_Comm_split(*communicator_, group, rank_, &part->handle);
+  return World(std::move(part));
+}
+
+int World::communicator() const {
+  return MPI_Comm_c2f(size_ == 1 ? MPI_COMM_SELF : communicator_->handle);
 }
 
 int World::ranks_on_this_machine() const {
   if (size_ == 1) return 1;
-  MPI_Comm machine = MPI_COMM_NULL;
-  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+  Communicator machine;
+  MPI_Comm_split_type(*communicator_, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine.handle);
   int count = 0;
   MPI_Comm_size(machine, &count);
-  MPI_Comm_free(&machine);
   return count;
 }
 
@@ -59,27 +107,27 @@ bool World::allows_threads() {
   return level == MPI_THREAD_MULTIPLE;
 }
 
-void World::send(int destination, int tag, std::string_view bytes) {
+void World::send(int destination, int tag, std::string_view bytes) const {
   complete([&](MPI_Request* request) {
     MPI_Isend(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, destination, tag,
-              MPI_COMM_WORLD, request);
+              *communicator_, request);
   });
 }
 
-World::Message World::receive() {
+World::Message World::receive() const {
   int arrived = 0;
   MPI_Status status{};
   for (Backoff backoff;; backoff.sleep()) {
     // A probe may look at its queue before it drains the network, so a message takes two to see.
     for (int tries = 0; tries < 2 && arrived == 0; ++tries)
-      MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &arrived, &status);
+      MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, *communicator_, &arrived, &status);
     if (arrived != 0) break;
   }
   int size = 0;
   MPI_Get_count(&status, MPI_BYTE, &size);
   Message message{status.MPI_SOURCE, status.MPI_TAG, std::string(size, '\0')};
   complete([&](MPI_Request* request) {
-    MPI_Irecv(message.bytes.data(), size, MPI_BYTE, message.source, message.tag, MPI_COMM_WORLD,
+    MPI_Irecv(message.bytes.data(), size, MPI_BYTE, message.source, message.tag, *communicator_,
               request);
   });
   return message;
@@ -93,45 +141,72 @@ std::string World::gather(const std::string& text) const {
   if (size_ == 1) return text;
   const int length = static_cast<int>(text.size());
   std::vector<int> lengths(size_);
-  MPI_Gather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, 0, MPI_COMM_WORLD);
+  MPI_Gather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, 0, *communicator_);
   std::vector<int> starts(size_);
   std::exclusive_scan(lengths.begin(), lengths.end(), starts.begin(), 0);
   std::string all(starts.back() + lengths.back(), '\0');
   MPI_Gatherv(text.data(), length, MPI_CHAR, all.data(), lengths.data(), starts.data(), MPI_CHAR, 0,
-              MPI_COMM_WORLD);
+              *communicator_);
   return all;
 }
 
-std::optional<std::string> World::first_of(const std::optional<std::string>& text) const {
+std::string World::scatter(std::vector<std::string> texts) const {
+  texts.resize(size_);
+  if (size_ == 1) return std::move(texts.front());
+  std::vector<int> lengths;
+  for (const std::string& text : texts) lengths.push_back(static_cast<int>(text.size()));
+  int length = 0;
+  complete([&](MPI_Request* request) {
+    MPI_Iscatter(lengths.data(), 1, MPI_INT, &length, 1, MPI_INT, 0, *communicator_, request);
+  });
+  // The ranks are awake now, and a long message moves only while both ends attend to it.
+  std::string& own = texts.front();
+  if (rank_ > 0) {
+    own.resize(length);
+    MPI_Recv(own.data(), length, MPI_CHAR, 0, 0, *communicator_, MPI_STATUS_IGNORE);
+  }
+  for (int other = 1; rank_ == 0 && other < size_; ++other)
+    MPI_Send(texts[other].data(), lengths[other], MPI_CHAR, other, 0, *communicator_);
+  return std::move(own);
+}
+
+std::optional<std::string> World::first_of(const std::optional<std::string>& text,
+                                           const std::function<void()>& overdue) const {
   if (size_ == 1) return text;
   int speaker = text ? rank_ : size_;
-  complete([&](MPI_Request* request) {
-    MPI_Iallreduce(MPI_IN_PLACE, &speaker, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD, request);
-  });
+  complete(
+      [&](MPI_Request* request) {
+        MPI_Iallreduce(MPI_IN_PLACE, &speaker, 1, MPI_INT, MPI_MIN, *communicator_, request);
+      },
+      overdue);
   if (speaker == size_) return std::nullopt;
   std::string result = text.value_or("");
   int length = static_cast<int>(result.size());
-  MPI_Bcast(&length, 1, MPI_INT, speaker, MPI_COMM_WORLD);
+  MPI_Bcast(&length, 1, MPI_INT, speaker, *communicator_);
   result.resize(length);
-  MPI_Bcast(result.data(), length, MPI_CHAR, speaker, MPI_COMM_WORLD);
+  MPI_Bcast(result.data(), length, MPI_CHAR, speaker, *communicator_);
   return result;
 }
 
+void World::agree(const std::optional<std::string>& fault,
+                  const std::function<void()>& overdue) const {
+  const std::optional<std::string> first = first_of(fault, overdue);
+  if (!first) return;
+  if (first->front() == 'I') throw InputError("{}", first->substr(1));
+  throw RunError("{}", first->substr(1));
+}
+
 void World::together(const std::function<void()>& work) const {
-  std::optional<std::string> fault;
-  try {
-    work();
-  } catch (const InputError& error) {
-    fault = fmt::format("I{}", error.what());
-  } catch (const std::bad_alloc&) {
-    fault = "Rout of memory. \"fluxloop check\" estimates what a study needs.";
-  } catch (const std::exception& error) {
-    fault = fmt::format("R{}", error.what());
-  }
-  fault = first_of(fault);
-  if (!fault) return;
-  if (fault->front() == 'I') throw InputError("{}", fault->substr(1));
-  throw RunError("{}", fault->substr(1));
+  agree(fault_of(work), {});
+}
+
+void World::in_step(const std::function<void()>& work) const {
+  const std::optional<std::string> fault = fault_of(work);
+  agree(fault, [&] {
+    if (!fault) return;
+    tell(fmt::format("error: one rank of a case failed alone: {}", fault->substr(1)));
+    MPI_Abort(MPI_COMM_WORLD, 1);
+  });
 }
 
 std::vector<double> World::spread(
@@ -143,7 +218,7 @@ std::vector<double> World::spread(
   });
   if (size_ > 1)
     MPI_Allreduce(MPI_IN_PLACE, out.data(), static_cast<int>(size), MPI_DOUBLE, MPI_SUM,
-                  MPI_COMM_WORLD);
+                  *communicator_);
   return out;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -9,7 +10,7 @@
 
 namespace fluxloop {
 
-/// The ranks of this job. Without a launcher there is one, and MPI is not started.
+/// The ranks of this job, or some of them. Without a launcher there is one, and MPI is not started.
 /// Every wait sleeps, so that an idle rank leaves its core to others.
 class World {
  public:
@@ -21,6 +22,12 @@ class World {
 
   /// Collective.
   World();
+  /// This rank by itself.
+  [[nodiscard]] static World alone() { return World(nullptr); }
+  /// The ranks that give the same `group`, in their order. Collective.
+  [[nodiscard]] World split(int group) const;
+  /// For MPI_Comm_f2c, so that a library can work on these ranks. MPI must be running.
+  [[nodiscard]] int communicator() const;
 
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }
@@ -31,18 +38,24 @@ class World {
 
   /// Returns once the bytes, fewer than 2^31, have left. Messages between two ranks keep their
   /// order.
-  static void send(int destination, int tag, std::string_view bytes);
+  void send(int destination, int tag, std::string_view bytes) const;
   /// Waits for a message from any rank. For one thread of a rank at a time.
-  [[nodiscard]] static Message receive();
+  [[nodiscard]] Message receive() const;
 
   /// Rank 0's text, on every rank. Collective.
   [[nodiscard]] std::string broadcast(const std::string& text) const;
   /// The ranks' texts one after another on rank 0, fewer than 2^31 bytes in all. Collective.
   [[nodiscard]] std::string gather(const std::string& text) const;
+  /// This rank's one of rank 0's texts, each below 2^31 bytes; empty if it gives none. Collective,
+  /// and not for ranks that `send` as well.
+  [[nodiscard]] std::string scatter(std::vector<std::string> texts) const;
 
   /// Runs `work` on every rank. If it throws on any, the error of the lowest such rank is thrown on
   /// all, as an InputError or a RunError. Collective.
   void together(const std::function<void()>& work) const;
+  /// As `together`, for work in which the ranks wait for each other. One that fails alone would
+  /// leave the others waiting, so it ends the job unless they soon follow.
+  void in_step(const std::function<void()>& work) const;
   /// Shares out `work(i, out)` for each i below `count`, and returns the sum of the ranks' `out`,
   /// each of which starts as `size` zeros. Collective.
   [[nodiscard]] std::vector<double> spread(
@@ -52,9 +65,16 @@ class World {
   void on_first_rank(const std::function<void()>& work) const;
 
  private:
-  /// The text of the lowest rank that gives one.
-  [[nodiscard]] std::optional<std::string> first_of(const std::optional<std::string>& text) const;
+  struct Communicator;
 
+  explicit World(std::shared_ptr<const Communicator> communicator);
+  /// Throws the fault of the lowest rank that has one. `overdue` is called if that takes long.
+  void agree(const std::optional<std::string>& fault, const std::function<void()>& overdue) const;
+  /// The text of the lowest rank that gives one.
+  [[nodiscard]] std::optional<std::string> first_of(
+      const std::optional<std::string>& text, const std::function<void()>& overdue = {}) const;
+
+  std::shared_ptr<const Communicator> communicator_;  ///< Null for a rank alone.
   int rank_ = 0;
   int size_ = 1;
 };

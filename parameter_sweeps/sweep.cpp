@@ -41,32 +41,32 @@ std::vector<CaseReport> reports_in(const std::string& bytes) {
 
 /// Answers the other workers until each has left. It has a thread of its own, which mostly sleeps,
 /// so that they never wait for rank 0 to finish a case or a training step.
-void serve(Dispatcher& dispatcher, int workers) {
-  while (workers > 0) {
-    const World::Message message = World::receive();
+void serve(const World& world, Dispatcher& dispatcher) {
+  for (int workers = world.size() - 1; workers > 0;) {
+    const World::Message message = world.receive();
     if (message.tag == quit) {
       dispatcher.abandon();
       --workers;
       continue;
     }
     const auto batch = dispatcher.claim();
-    World::send(message.source, work, fmt::format("{}", fmt::join(batch, " ")));
+    world.send(message.source, work, fmt::format("{}", fmt::join(batch, " ")));
     dispatcher.deliver(reports_in(message.bytes));
     if (batch.empty()) --workers;
   }
 }
 
-void follow(Worker& worker) {
+void follow(const World& world, Worker& worker) {
   try {
     for (std::vector<CaseReport> reports;;) {
-      World::send(0, request, to_message(reports));
-      std::istringstream message(World::receive().bytes);
+      world.send(0, request, to_message(reports));
+      std::istringstream message(world.receive().bytes);
       const std::vector<std::size_t> batch(std::istream_iterator<std::size_t>(message), {});
       if (batch.empty()) return;
       reports = worker.solve(batch);
     }
   } catch (...) {
-    World::send(0, quit, {});
+    world.send(0, quit, {});
     throw;
   }
 }
@@ -160,9 +160,9 @@ SweepOutcome sweep(const World& world, CaseStore& store, const ModelMaker& make_
   });
   SweepOutcome outcome;
   world.together([&] {
-    if (world.rank() > 0) return follow(*worker);
+    if (world.rank() > 0) return follow(world, *worker);
     std::jthread server;
-    if (world.size() > 1) server = std::jthread(serve, std::ref(*dispatcher), world.size() - 1);
+    if (world.size() > 1) server = std::jthread(serve, std::cref(world), std::ref(*dispatcher));
     try {
       outcome = Leader(store, sink).lead(*worker, *dispatcher);
     } catch (...) {

@@ -10,6 +10,7 @@ namespace fluxloop {
 namespace {
 
 constexpr const char* reinstall = "Install fluxloop again.";
+constexpr const char* build_fem = "Build fluxloop with -DFLUXLOOP_FEM=ON and deal.II.";
 constexpr const char* build_training = "Build fluxloop with -DFLUXLOOP_TRAINING=ON and LibTorch.";
 
 /// The factory registered as `name`, which `module` provides.
@@ -38,23 +39,34 @@ void require_memory(const std::string& source, const Footprint& need) {
       source, need.unknowns, need.bytes / 1e9, memory / 1e9);
 }
 
+std::unique_ptr<FieldModel> load_solver(const Case& job, double finest_scale) {
+  return load<SolverFactory>(job.physics, job.physics, build_fem).make(finest_scale);
+}
+
 }  // namespace
 
-void require_memory(const Study& study) {
-  require_memory(study.source(), study.survey().footprint);
+void require_memory(const Study& study, double bytes_elsewhere) {
+  const auto [unknowns, bytes] = study.survey().footprint;
+  require_memory(study.source(), {unknowns, bytes - bytes_elsewhere});
 }
 
 std::unique_ptr<FieldModel> make_solver(const std::string& source, const Case& job,
                                         double finest_scale) {
   require_memory(source, job.problem->footprint(finest_scale));
-  return load<SolverFactory>(job.physics, job.physics,
-                             "Build fluxloop with -DFLUXLOOP_FEM=ON and deal.II.")
-      .make(finest_scale);
+  return load_solver(job, finest_scale);
+}
+
+std::unique_ptr<FieldModel> make_solver(const Study& study, double bytes_elsewhere) {
+  require_memory(study, bytes_elsewhere);
+  return load_solver(study.base(), study.survey().finest_scale);
 }
 
 std::unique_ptr<FieldModel> make_solver(const Study& study) {
-  require_memory(study);
-  return make_solver(study.source(), study.base(), study.survey().finest_scale);
+  return make_solver(study, 0);
+}
+
+Servant make_servant(const World& members) {
+  return load<ServantFactory>("sparse_solver", "sparse_solver", build_fem).make(members);
 }
 
 std::unique_ptr<FieldModel> make_surrogate(const ModelFile& model) {

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "core/distributed.h"
 #include "core/model_file.h"
 #include "core/signature_fit.h"
 #include "core/study.h"
@@ -14,6 +15,10 @@ namespace fluxloop {
 // installed. Modules stay loaded.
 
 [[nodiscard]] std::unique_ptr<FieldModel> make_solver(const Study& study);
+/// For a team that keeps so many bytes of the study's footprint on other machines.
+[[nodiscard]] std::unique_ptr<FieldModel> make_solver(const Study& study, double bytes_elsewhere);
+/// What the ranks of a team run for such a solver.
+[[nodiscard]] Servant make_servant(const World& members);
 /// For a case of the study called `source`, on a mesh for this finest scale.
 [[nodiscard]] std::unique_ptr<FieldModel> make_solver(const std::string& source, const Case& job,
                                                       double finest_scale);
@@ -27,7 +32,8 @@ namespace fluxloop {
 /// For a registered `SignatureMethod`.
 [[nodiscard]] const SignatureFitter& signature_fitter(const std::string& method);
 
-/// Throws InputError if one solve of the study would not fit in this machine's memory.
-void require_memory(const Study& study);
+/// Throws InputError if one solve of the study would not fit in this machine's memory, but for so
+/// many bytes.
+void require_memory(const Study& study, double bytes_elsewhere);
 
 }  // namespace fluxloop

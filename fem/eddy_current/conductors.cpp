@@ -19,22 +19,44 @@ Conductors::Conductors(Layout layout)
     cell_regions_.resize(end, static_cast<int>(sample_offsets_.size()));
     sample_offsets_.push_back(3 * quadrature_.points * end);
   }
-  nodes_.insert(nodes_.end(), quadrature_.node_numbers.begin(), quadrature_.node_numbers.end());
-  std::ranges::sort(nodes_);
-  nodes_.erase(std::unique(nodes_.begin(), nodes_.end()), nodes_.end());
-  for (std::size_t& node : quadrature_.node_numbers) {
-    node = static_cast<std::size_t>(std::ranges::lower_bound(nodes_, node) - nodes_.begin());
+  std::vector<bool> used;
+  for (const auto* some : {&nodes_, &quadrature_.node_numbers}) {
+    for (const std::size_t node : *some) {
+      used.resize(std::max(used.size(), node + 1));
+      used[node] = true;
+    }
   }
+  nodes_.clear();
+  std::vector<std::size_t> own_numbers(used.size());
+  for (std::size_t node = 0; node < used.size(); ++node) {
+    own_numbers[node] = nodes_.size();
+    if (used[node]) nodes_.push_back(node);
+  }
+  for (std::size_t& node : quadrature_.node_numbers) node = own_numbers[node];
   number_potentials(layout);
-
-  std::vector<int> cell_unknowns;
-  for (const std::size_t node : quadrature_.node_numbers) cell_unknowns.push_back(unknowns_[node]);
-  conductance_ = std::make_unique<SparseCholesky>(
-      unknown_count_, std::array{CellBlock{cell_unknowns, quadrature_.laplace_matrices()}});
+  make_conductance(layout);
 
   at_nodes_.resize(3 * quadrature_.node_numbers.size());
   at_points_.resize(3 * quadrature_.weights.size());
   reference_.resize(at_points_.size());
+}
+
+void Conductors::make_conductance(const Layout& layout) {
+  std::vector<Point> places(layout.positions.empty() ? 0 : unknown_count_);
+  for (std::size_t i = 0; !places.empty() && i < nodes_.size(); ++i) {
+    if (unknowns_[i] >= 0) places[unknowns_[i]] = layout.positions[nodes_[i]];
+  }
+  conductance_ = std::make_unique<SparseSolver>(unknown_count_, layout.method, places);
+  const CellQuadrature& q = quadrature_;
+  const std::size_t batch = CellQuadrature::batch_for(q.nodes);
+  for (std::size_t first = 0; first < q.cells; first += batch) {
+    const std::size_t count = std::min(batch, q.cells - first);
+    std::vector<int> unknowns;
+    for (const std::size_t node :
+         std::span(q.node_numbers).subspan(first * q.nodes, count * q.nodes))
+      unknowns.push_back(unknowns_[node]);
+    conductance_->add_cells(unknowns, q.laplace_matrices(first, count));
+  }
 }
 
 void Conductors::number_potentials(const Layout& layout) {
@@ -69,7 +91,7 @@ void Conductors::set_conductivities(std::span<const double> conductivities) {
   conductivities_.clear();
   std::vector<double> by_cell;
   for (const int region : cell_regions_) by_cell.push_back(conductivities[region]);
-  conductance_->factorise(by_cell);
+  conductance_->assemble(by_cell);
   conducting_weights_ = quadrature_.weights;
   for (std::size_t i = 0; i < conducting_weights_.size(); ++i) {
     conducting_weights_[i] *= by_cell[i / quadrature_.points];

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "fem/cell_quadrature.h"
-#include "fem/sparse_cholesky.h"
+#include "fem/sparse_solver.h"
 
 namespace fluxloop::eddy_current {
 
@@ -26,7 +26,9 @@ class Conductors {
     std::vector<std::vector<std::size_t>> terminals;
     std::vector<std::size_t> ground;  ///< Where phi is zero, on a terminal too.
     std::vector<std::size_t>
-        further_nodes;  ///< They may bear a load, and count as the conductors'.
+        further_nodes;                 ///< They may bear a load, and count as the conductors'.
+    LinearMethod method;               ///< For phi.
+    std::span<const Point> positions;  ///< Of the space's nodes, for multigrid.
   };
 
   explicit Conductors(Layout layout);
@@ -56,6 +58,7 @@ class Conductors {
  private:
   [[nodiscard]] std::vector<double> weighted_samples() const;
   void number_potentials(const Layout& layout);
+  void make_conductance(const Layout& layout);
   /// Adds the gradient that balances the field at the points, and returns its potential.
   std::vector<double> balance(std::span<const double> entering);
   /// The vector field's values at the quadrature points, as [component][cell][point].
@@ -73,7 +76,7 @@ class Conductors {
   /// The unknown of phi at each node: -1 on the ground, and one for all of a terminal.
   std::vector<int> unknowns_;
   std::size_t unknown_count_ = 0;
-  std::unique_ptr<SparseCholesky> conductance_;
+  std::unique_ptr<SparseSolver> conductance_;
   std::vector<double> conducting_weights_;  ///< sigma times each quadrature weight.
 
   std::vector<double> at_nodes_;   ///< Scratch, as [component][cell][node].

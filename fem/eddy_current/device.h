@@ -26,6 +26,9 @@ class Device {
   /// A at every node, as [component][node], from a load on the conductors' nodes.
   virtual void solve(std::span<const double> load, std::span<double> field) const = 0;
 
+  /// Of any such solve so far; zero if none iterates.
+  [[nodiscard]] virtual int most_iterations() const { return 0; }
+
   /// The first `components` of such a field at the conductors' nodes alone.
   [[nodiscard]] std::vector<double> on_conductors(std::span<const double> field,
                                                   std::size_t components) const;
@@ -44,7 +47,9 @@ class Device {
 
 [[nodiscard]] std::unique_ptr<Device> make_device(const BlockProblem& problem, double finest_scale,
                                                   int order);
-[[nodiscard]] std::unique_ptr<Device> make_device(const MeshedProblem& problem, int order);
+/// The team, if any, shares its matrices.
+[[nodiscard]] std::unique_ptr<Device> make_device(const MeshedProblem& problem, int order,
+                                                  Team* team);
 
 /// All that also depends on the source and on the conductivities' ratios, for a largest
 /// conductivity of 1 S/m. The fields of its vectors are Ax, Ay, Az and phi, as [component][node].

@@ -15,6 +15,9 @@ namespace {
 
 using std::numbers::pi;
 
+/// The gradient of phi may cancel most of A', so phi is solved this much more closely.
+constexpr double potential_margin = 0.1;
+
 /// The nodes of the faces, and one of each cell.
 std::vector<std::size_t> nodes_on(const MeshSpace& space, std::span<const Side> sides,
                                   std::span<const std::size_t> cells = {}) {
@@ -59,15 +62,16 @@ std::array<std::vector<bool>, 3> fixed_nodes(const MeshSpace& space, const Devic
 
 class MeshedDevice final : public Device {
  public:
-  MeshedDevice(const MeshedProblem& problem, std::shared_ptr<const MeshSpace> space)
+  MeshedDevice(const MeshedProblem& problem, std::shared_ptr<const MeshSpace> space, Team* team)
       : geometry_(problem.shape().geometry),
         space_(std::move(space)),
         positions_(space_->positions()),
         fixed_(fixed_nodes(*space_, geometry_->device())),
-        poisson_(*space_, fixed_, problem.iterates(*space_)) {
+        method_{problem.iterates(), problem.linear_tolerance(), team},
+        poisson_(*space_, positions_, fixed_, method_) {
     const DeviceMesh& device = geometry_->device();
     const auto count = static_cast<int>(device.plan.conductors.size());
-    Conductors::Layout layout = lay_out(*space_, *geometry_, 1, count);
+    Conductors::Layout layout = layout_of(1, count);
     add_terminals(layout, 1 / problem.field_factor());
     for (std::size_t cell = 0; cell < device.bodies.size(); ++cell) {
       if (device.bodies[cell] > count)
@@ -84,6 +88,7 @@ class MeshedDevice final : public Device {
 
   [[nodiscard]] const MeshSpace& space() const override { return *space_; }
   [[nodiscard]] std::size_t node_count() const override { return far_node() + 1; }
+  [[nodiscard]] int most_iterations() const override { return poisson_.most_iterations(); }
 
   void solve(std::span<const double> load, std::span<double> field) const override {
     const std::size_t count = conductors->nodes().size();
@@ -105,6 +110,15 @@ class MeshedDevice final : public Device {
 
  private:
   [[nodiscard]] std::size_t far_node() const { return space_->node_count(); }
+
+  [[nodiscard]] Conductors::Layout layout_of(int first, int last) const {
+    Conductors::Layout layout = lay_out(*space_, *geometry_, first, last);
+    layout.method = method_;
+    layout.method.tolerance *= potential_margin;
+    layout.method.prefix = "conductor_";
+    layout.positions = positions_;
+    return layout;
+  }
 
   void add_terminals(Conductors::Layout& layout, double unit) {
     const DeviceMesh& device = geometry_->device();
@@ -132,7 +146,7 @@ class MeshedDevice final : public Device {
     const DeviceMesh& device = geometry_->device();
     const auto& [name, axis] = device.plan.coils[body - 1 - device.plan.conductors.size()];
     const Box box = device.whole_box(body);
-    Conductors winding(lay_out(*space_, *geometry_, body, body));
+    Conductors winding(layout_of(body, body));
     const auto nodes = winding.nodes();
     const auto around = [&](std::size_t i) {
       return cross(axis, positions_[nodes[i % nodes.size()]] - box.centre());
@@ -211,6 +225,7 @@ class MeshedDevice final : public Device {
   std::shared_ptr<const MeshSpace> space_;
   std::vector<Point> positions_;
   std::array<std::vector<bool>, 3> fixed_;
+  LinearMethod method_;
   MeshPoisson poisson_;
   std::vector<std::size_t> open_;  ///< The nodes towards free space.
   std::optional<FreeSpace> free_space_;
@@ -220,12 +235,14 @@ class MeshedDevice final : public Device {
 
 }  // namespace
 
-std::unique_ptr<Device> make_device(const MeshedProblem& problem, int order) {
+std::unique_ptr<Device> make_device(const MeshedProblem& problem, int order, Team* team) {
   const auto& own = problem.shape().space;
   return std::make_unique<MeshedDevice>(
-      problem, order == own->degree()
-                   ? own
-                   : std::make_shared<const MeshSpace>(problem.geometry().device().volumes, order));
+      problem,
+      order == own->degree()
+          ? own
+          : std::make_shared<const MeshSpace>(problem.geometry().device().volumes, order),
+      team);
 }
 
 }  // namespace fluxloop::eddy_current

@@ -10,6 +10,8 @@ namespace {
 constexpr double skin_depths_per_degree = 0.6;
 /// The memory that factors may take before multigrid is preferred, in bytes.
 constexpr double most_factor_bytes = 3e9;
+/// The part of solver.tolerance that is left to each of multigrid's solves.
+constexpr double linear_share = 2e-3;
 constexpr std::size_t values_at_once = 1'000'000;
 
 /// Fitted to measured peaks. A factor fills in as n^(4/3), and each set of fixed nodes has one.
@@ -35,10 +37,14 @@ std::vector<std::size_t> field_axes(const Mirrors& mirrors) {
   return axes;
 }
 
-bool MeshedProblem::iterates(const MeshSpace& space) const {
+bool MeshedProblem::iterates() const {
   return settings().linear_solver == "fast"
-             ? factor_bytes(geometry().device(), space) > most_factor_bytes
+             ? factor_bytes(geometry().device(), *shape_.space) > most_factor_bytes
              : settings().linear_solver == "multigrid";
+}
+
+double MeshedProblem::linear_tolerance() const {
+  return iterates() ? linear_share * settings().tolerance : 0;
 }
 
 double MeshedProblem::resolved_in(std::size_t region) const {
@@ -113,8 +119,12 @@ Footprint MeshedProblem::footprint(double /*finest_scale*/) const {
   const MeshSpace& space = *shape_.space;
   const auto nodes = static_cast<double>(space.node_count());
   return {3 * nodes,
-          1.9e8 + (iterates(space) ? 5000 * nodes
-                                   : 3500 * nodes + factor_bytes(geometry().device(), space))};
+          1.9e8 + (iterates() ? 5000 * nodes
+                              : 3500 * nodes + factor_bytes(geometry().device(), space))};
+}
+
+double MeshedProblem::shared_bytes() const {
+  return iterates() ? 2000 * static_cast<double>(shape_.space->node_count()) : 0;
 }
 
 GridLines MeshedProblem::drawing_lines(double /*finest_scale*/) const {

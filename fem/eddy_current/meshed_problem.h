@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/distributed.h"
 #include "fem/eddy_current/problem.h"
 #include "meshes/device_geometry.h"
 #include "meshes/mesh_space.h"
@@ -17,14 +18,16 @@ struct MeshedShape {
 
 /// A device from a Gmsh file. Its sources are its terminals and then its coils; or, if it has
 /// neither, the components of an applied field along its `field_axes`.
-class MeshedProblem final : public EddyCurrentProblem {
+class MeshedProblem final : public EddyCurrentProblem, public DistributedProblem {
  public:
   MeshedProblem(Settings settings, MeshedShape shape)
       : EddyCurrentProblem(std::move(settings)), shape_(std::move(shape)) {}
 
   [[nodiscard]] const MeshedShape& shape() const { return shape_; }
   /// Whether the field is solved by multigrid rather than by a factorisation.
-  [[nodiscard]] bool iterates(const MeshSpace& space) const;
+  [[nodiscard]] bool iterates() const;
+  /// Of multigrid; zero for a factorisation.
+  [[nodiscard]] double linear_tolerance() const;
 
   [[nodiscard]] double resolved_scale(double finest_scale) const override;
   [[nodiscard]] std::vector<std::vector<double>> further_totals(
@@ -34,6 +37,7 @@ class MeshedProblem final : public EddyCurrentProblem {
   [[nodiscard]] double finest_scale() const override;
   [[nodiscard]] std::vector<std::string> warnings() const override;
   [[nodiscard]] Footprint footprint(double finest_scale) const override;
+  [[nodiscard]] double shared_bytes() const override;
   [[nodiscard]] GridLines drawing_lines(double finest_scale) const override;
 
  private:

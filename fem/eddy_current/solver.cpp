@@ -29,7 +29,7 @@ NodalModes nodal_modes(KrylovBasis& basis, std::size_t size, double factor) {
           reader(std::move(potentials))};
 }
 
-class Solver final : public FieldModel, public Projector {
+class Solver final : public FieldModel, public Projector, public DistributedSolver {
  public:
   /// Its elements' degree is the case's, less `demotion`.
   explicit Solver(double finest_scale, int demotion = 0)
@@ -37,7 +37,14 @@ class Solver final : public FieldModel, public Projector {
 
   [[nodiscard]] std::unique_ptr<FieldModel> coarser(const Case& job) const override {
     if (!dynamic_cast<const EddyCurrentProblem&>(*job.problem).settings().check) return nullptr;
-    return std::make_unique<Solver>(finest_scale_, 1);
+    auto solver = std::make_unique<Solver>(finest_scale_, 1);
+    solver->team_ = team_;
+    return solver;
+  }
+
+  void share_with(Team& team) override { team_ = &team; }
+  [[nodiscard]] int most_iterations() const override {
+    return device_ ? device_->most_iterations() : 0;
   }
 
   std::unique_ptr<Solution> solve(const Case& job) override {
@@ -91,13 +98,14 @@ class Solver final : public FieldModel, public Projector {
     for (const Setting& setting : job.settings) {
       if (setting.role == Role::geometry) shape.emplace_back(setting.number, setting.text);
     }
+    const auto* meshed = dynamic_cast<const MeshedProblem*>(job.problem.get());
+    if (meshed != nullptr) shape.emplace_back(meshed->linear_tolerance(), "");
     if (device_ && shape == shape_) return;
     basis_.reset();
     device_.reset();
     const int order =
         dynamic_cast<const EddyCurrentProblem&>(*job.problem).settings().order - demotion_;
-    const auto* meshed = dynamic_cast<const MeshedProblem*>(job.problem.get());
-    device_ = meshed != nullptr ? make_device(*meshed, order)
+    device_ = meshed != nullptr ? make_device(*meshed, order, team_)
                                 : make_device(dynamic_cast<const BlockProblem&>(*job.problem),
                                               finest_scale_, order);
     shape_ = std::move(shape);
@@ -115,6 +123,7 @@ class Solver final : public FieldModel, public Projector {
 
   double finest_scale_;
   int demotion_;
+  Team* team_ = nullptr;
   std::vector<double> direction_;
   std::vector<std::pair<std::optional<double>, std::string>> shape_;
   std::shared_ptr<Device> device_;

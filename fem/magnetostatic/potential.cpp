@@ -20,28 +20,33 @@ void add_scaled(Response& a, double factor, const Response& b) {
   for (std::size_t axis = 0; axis < 3; ++axis) add_scaled(a.moments[axis], factor, b.moments[axis]);
 }
 
-PotentialSolver::PotentialSolver(const SteelMesh& steel, double refinement)
+PotentialSolver::PotentialSolver(const SteelMesh& steel, double refinement,
+                                 const LinearMethod& method)
     : mesh_(steel.needs_air() ? with_air(steel.mesh(), refinement) : steel.mesh()),
       unknowns_(mesh_.nodes.size(), -1) {
   const std::vector<bool> on_boundary = Topology(mesh_).boundary_nodes();
   for (std::size_t node = 0; node < on_boundary.size(); ++node) {
     if (on_boundary[node]) boundary_.push_back(node);
   }
-  std::vector<CellBlock> cells;
+  std::vector<Point> places;
+  for (const Part& part : mesh_.parts) {
+    for (const std::size_t node : part.nodes) {
+      if (unknowns_[node] >= 0 || on_boundary[node]) continue;
+      unknowns_[node] = static_cast<int>(unknown_count_++);
+      places.push_back(mesh_.nodes[node]);
+    }
+  }
+  matrix_ = std::make_unique<SparseSolver>(unknown_count_, method, places);
   blocks_.reserve(mesh_.parts.size());
   for (const Part& part : mesh_.parts) {
     CellQuadrature quadrature = element(part.shape).quadrature(mesh_, part);
     Block& block = blocks_.emplace_back(Block{
         &part, steel.region_of(part), steel.is_steel(part), {}, quadrature.laplace_matrices()});
     if (block.steel) block.quadrature = std::move(quadrature);
-    cells.push_back({{}, block.matrices});
-    for (const std::size_t node : part.nodes) {
-      if (unknowns_[node] < 0 && !on_boundary[node])
-        unknowns_[node] = static_cast<int>(unknown_count_++);
-      cells.back().unknowns.push_back(unknowns_[node]);
-    }
+    std::vector<int> unknowns;
+    for (const std::size_t node : part.nodes) unknowns.push_back(unknowns_[node]);
+    matrix_->add_cells(unknowns, block.matrices);
   }
-  matrix_ = std::make_unique<SparseCholesky>(unknown_count_, cells);
   place_dipoles();
 }
 
@@ -67,7 +72,7 @@ void PotentialSolver::set_susceptibilities(std::span<const double> susceptibilit
     factors.resize(factors.size() + block.part->size(),
                    susceptibilities[block.region] + (block.part->is_surface() ? 0 : 1));
   }
-  matrix_->factorise(factors);
+  matrix_->assemble(factors);
 }
 
 void PotentialSolver::add_load(const Block& block, double factor, std::span<const double> field,

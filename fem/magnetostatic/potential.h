@@ -8,7 +8,7 @@
 #include "core/vectors.h"
 #include "fem/magnetostatic/dipole_tree.h"
 #include "fem/quadratic_element.h"
-#include "fem/sparse_cholesky.h"
+#include "fem/sparse_solver.h"
 #include "meshes/steel.h"
 
 namespace fluxloop::magnetostatic {
@@ -33,7 +33,7 @@ class PotentialSolver {
     [[nodiscard]] std::span<const std::size_t> nodes() const { return part->cell(index); }
   };
 
-  PotentialSolver(const SteelMesh& steel, double refinement);
+  PotentialSolver(const SteelMesh& steel, double refinement, const LinearMethod& method);
 
   /// By region; for a shell, times its thickness.
   void set_susceptibilities(std::span<const double> susceptibilities);
@@ -47,6 +47,7 @@ class PotentialSolver {
   [[nodiscard]] std::vector<Vector3> gradient_in_steel(std::span<const double> field) const;
   [[nodiscard]] std::vector<double> weights_in_steel() const;
 
+  [[nodiscard]] int most_iterations() const { return matrix_->most_iterations(); }
   [[nodiscard]] const Mesh& mesh() const { return mesh_; }
   /// There is one at each Gauss point of the steel, and it reaches as far as its cell is long.
   [[nodiscard]] const DipoleTree& dipoles() const { return *dipoles_; }
@@ -84,7 +85,7 @@ class PotentialSolver {
   std::vector<int> unknowns_;  ///< For each node; negative on the boundary.
   std::size_t unknown_count_ = 0;
   std::vector<std::size_t> boundary_;
-  std::unique_ptr<SparseCholesky> matrix_;
+  std::unique_ptr<SparseSolver> matrix_;
   std::unique_ptr<DipoleTree> dipoles_;
   std::vector<double> susceptibilities_;
   std::vector<Cell> steel_cells_;

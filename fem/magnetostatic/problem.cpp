@@ -8,6 +8,8 @@
 namespace fluxloop::magnetostatic {
 namespace {
 
+constexpr double most_nodes_to_factorise = 3e5;
+
 std::vector<double> thicknesses(std::span<const Material> materials) {
   std::vector<double> result;
   for (const Material& material : materials) result.push_back(material.thickness);
@@ -46,12 +48,27 @@ Table MagnetostaticProblem::probe_table(const Probes& probes, std::span<const do
   return signature_table(probes.points, flux);
 }
 
+// Fitted to the meshes that Gmsh makes.
+double MagnetostaticProblem::expected_nodes() const {
+  const auto nodes = static_cast<double>(settings_.steel->mesh().nodes.size());
+  if (!settings_.steel->needs_air()) return nodes;
+  return 8 * nodes * settings_.refinement + 6000 * std::pow(settings_.refinement, 3);
+}
+
+bool MagnetostaticProblem::iterates() const {
+  return settings_.linear_solver == "fast" ? expected_nodes() > most_nodes_to_factorise
+                                           : settings_.linear_solver == "multigrid";
+}
+
+// This and the footprint are fitted to measured peaks.
+double MagnetostaticProblem::shared_bytes() const {
+  return iterates() ? 1500 * expected_nodes() : 0;
+}
+
 Footprint MagnetostaticProblem::footprint(double /*finest_scale*/) const {
-  // Fitted to the meshes that Gmsh makes, and to measured peaks.
-  auto nodes = static_cast<double>(settings_.steel->mesh().nodes.size());
-  if (settings_.steel->needs_air())
-    nodes = 8 * nodes * settings_.refinement + 6000 * std::pow(settings_.refinement, 3);
-  return {nodes, 1.9e8 + 3500 * nodes + 150 * std::pow(nodes, 4.0 / 3)};
+  const double nodes = expected_nodes();
+  return {nodes,
+          1.9e8 + 3500 * nodes + (iterates() ? shared_bytes() : 150 * std::pow(nodes, 4.0 / 3))};
 }
 
 GridLines MagnetostaticProblem::drawing_lines(double /*finest_scale*/) const {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/distributed.h"
 #include "core/problem.h"
 #include "meshes/steel.h"
 
@@ -20,6 +21,7 @@ struct Settings {
   double refinement = 1;
   std::vector<Material> materials;  ///< By region.
   Vector3 applied_field{};          ///< In the device's own axes, in T.
+  std::string linear_solver = "fast";
 };
 
 /// The columns of the totals, from the sum of dipoles in the mesh's unit and in T.
@@ -29,13 +31,15 @@ struct Settings {
 ///
 /// The solver works in the mesh's own unit, in which only a shell's thickness changes with the
 /// scale.
-class MagnetostaticProblem final : public Problem {
+class MagnetostaticProblem final : public Problem, public DistributedProblem {
  public:
   explicit MagnetostaticProblem(Settings settings);
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
   /// The applied field, and then each region's remanence times its depth: three numbers for each.
   [[nodiscard]] std::vector<double> sources() const;
+  /// Whether the potential is solved by multigrid rather than by a factorisation.
+  [[nodiscard]] bool iterates() const;
 
   [[nodiscard]] const SteelGeometry& geometry() const override { return geometry_; }
   [[nodiscard]] std::span<const double> times() const override;
@@ -48,6 +52,7 @@ class MagnetostaticProblem final : public Problem {
                                   std::span<const double> flux) const override;
   [[nodiscard]] double finest_scale() const override { return geometry_.clearance(); }
   [[nodiscard]] Footprint footprint(double finest_scale) const override;
+  [[nodiscard]] double shared_bytes() const override;
   [[nodiscard]] GridLines drawing_lines(double finest_scale) const override;
   /// Each region's susceptibility times its depth.
   [[nodiscard]] std::vector<double> work_key() const override;
@@ -57,6 +62,8 @@ class MagnetostaticProblem final : public Problem {
       std::span<const double> time_constants) const override;
 
  private:
+  /// With those of the air that is yet to be meshed.
+  [[nodiscard]] double expected_nodes() const;
   /// A shell's thickness in the mesh's unit; 1 for a volume.
   [[nodiscard]] double depth(const Material& material) const;
 

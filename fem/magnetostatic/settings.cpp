@@ -138,6 +138,13 @@ std::shared_ptr<const Problem> read(Section& study) {
                 [&](Section& section) { read_materials(section, *mesh, settings); });
   study.section("excitation", Role::source,
                 [&](Section& section) { settings.applied_field = read_field(section); });
+  study.section("solver", Role::none, [&](Section& solver) {
+    solver.add(
+        "linear", settings.linear_solver,
+        {.choices = {"fast", "cholesky", "multigrid"},
+         .doc =
+             "All give the same result. The fast one is cholesky, or multigrid on a large mesh."});
+  });
   if (settings.refinement != 1 && study.peek("mesh")->find("file") != nullptr &&
       !settings.steel->needs_air()) {
     study.fail(

@@ -1,5 +1,3 @@
-
-
 #include "core/registry.h"
 #include "core/study.h"
 #include "fem/magnetostatic/solution.h"
@@ -10,11 +8,16 @@ namespace {
 
 /// Keeps the mesh while only the scale or the materials change, and the response to each unit
 /// source while only the sources do.
-class Solver final : public FieldModel, public Projector {
+class Solver final : public FieldModel, public Projector, public DistributedSolver {
  public:
+  void share_with(Team& team) override { team_ = &team; }
+  [[nodiscard]] int most_iterations() const override {
+    return solver_ ? solver_->most_iterations() : 0;
+  }
+
   std::unique_ptr<Solution> solve(const Case& job) override {
     const auto problem = std::dynamic_pointer_cast<const MagnetostaticProblem>(job.problem);
-    prepare(problem->settings());
+    prepare(*problem);
     if (problem->work_key() != susceptibilities_) {
       susceptibilities_ = problem->work_key();
       solver_->set_susceptibilities(susceptibilities_);
@@ -33,7 +36,7 @@ class Solver final : public FieldModel, public Projector {
   std::unique_ptr<ReducedModel> teach(const ReducedModel* pupil, const Case& job,
                                       const ProjectedStepper* /*from*/) override {
     const auto& problem = dynamic_cast<const MagnetostaticProblem&>(*job.problem);
-    prepare(problem.settings());
+    prepare(problem);
     susceptibilities_.clear();
     ReducedBasis known =
         pupil != nullptr ? dynamic_cast<const Reduced&>(*pupil).basis() : ReducedBasis{};
@@ -45,10 +48,15 @@ class Solver final : public FieldModel, public Projector {
   }
 
  private:
-  void prepare(const Settings& settings) {
-    if (!solver_ || settings.steel != steel_ || settings.refinement != refinement_) {
+  void prepare(const MagnetostaticProblem& problem) {
+    const Settings& settings = problem.settings();
+    if (!solver_ || settings.steel != steel_ || settings.refinement != refinement_ ||
+        problem.iterates() != iterates_) {
       solver_.reset();
-      solver_ = std::make_shared<PotentialSolver>(*settings.steel, settings.refinement);
+      solver_ = std::make_shared<PotentialSolver>(
+          *settings.steel, settings.refinement,
+          LinearMethod{.multigrid = problem.iterates(), .team = team_});
+      iterates_ = problem.iterates();
       steel_ = settings.steel;
       refinement_ = settings.refinement;
       susceptibilities_.clear();
@@ -57,6 +65,8 @@ class Solver final : public FieldModel, public Projector {
 
   std::shared_ptr<const SteelMesh> steel_;
   double refinement_ = 0;
+  bool iterates_ = false;
+  Team* team_ = nullptr;
   std::shared_ptr<PotentialSolver> solver_;
   std::vector<double> susceptibilities_;
   std::map<std::size_t, Response> units_;

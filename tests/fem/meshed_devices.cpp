@@ -97,8 +97,7 @@ TEST(MeshedDevice, ASteadyFieldLeavesABallAsTheSeriesSays) {
       octant, fmt::format("{}excitation: {{applied_field: [0, 0, 2], waveform: {}}}\n"
                           "time: {{end: 0.4 ms, step: 0.1 ms, start: steady}}",
                           ball, folder.write("off.csv", "t_s,factor\n0,1\n1e-8,0\n1,0\n"))));
-  const std::vector<double> flux =
-      solved.solution->flux_density(std::array{Site{{}, 0, 4}});
+  const std::vector<double> flux = solved.solution->flux_density(std::array{Site{{}, 0, 4}});
   for (int frame = 0; frame < 4; ++frame) {
     double expected = 0;
     for (int n = 1; n < 20; ++n) {

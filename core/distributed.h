@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace fluxloop {
+
+class Team;
+class World;
+
+/// A solver that can spread its matrices over a team of ranks.
+class DistributedSolver {
+ public:
+  virtual ~DistributedSolver() = default;
+
+  /// For the team's leader, before the first solve. The team must outlive the solver and its
+  /// solutions.
+  virtual void share_with(Team& team) = 0;
+  /// The most that a solve for the field has taken; zero if it factorises.
+  [[nodiscard]] virtual int most_iterations() const = 0;
+};
+
+/// A problem whose solver is such.
+class DistributedProblem {
+ public:
+  virtual ~DistributedProblem() = default;
+
+  /// The bytes of its footprint that a team shares evenly. The rest stay on the leader.
+  [[nodiscard]] virtual double shared_bytes() const = 0;
+};
+
+/// What each rank of a team runs: it turns its own request into its part of the answer. Collective.
+using Servant = std::function<std::string(std::string_view request)>;
+
+/// Registered by the module of the same name.
+struct ServantFactory {
+  std::function<Servant(const World& members)> make;
+};
+
+}  // namespace fluxloop
