@@ -23,10 +23,13 @@ CellQuadrature mesh_quadrature(const MeshSpace& space, std::span<const std::size
   result.node_numbers.reserve(result.cells * result.nodes);
   result.weights.reserve(result.cells * result.points);
   result.inverse_jacobians.reserve(9 * result.cells * result.points);
+  std::vector<Point> places;
   for (const std::size_t cell : cells) {
+    places.clear();
+    for (const std::size_t node : mesh.cell(cell)) places.push_back(mesh.nodes()[node]);
     std::ranges::copy(space.nodes_of(cell), std::back_inserter(result.node_numbers));
     for (unsigned point = 0; point < rule.size(); ++point) {
-      const Jacobian jacobian = mesh.map(cell, geometry[point]).second;
+      const Jacobian jacobian(places, std::span(geometry[point]).subspan(places.size()));
       result.weights.push_back(rule.weight(point) * std::abs(jacobian.determinant));
       for (const Vector3& row : jacobian.inverse)
         result.inverse_jacobians.insert(result.inverse_jacobians.end(), row.begin(), row.end());

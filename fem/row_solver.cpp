@@ -22,7 +22,7 @@ constexpr std::pair<const char*, const char*> multigrid_options[] = {  // NOLINT
     {"pc_hypre_boomeramg_coarsen_type", "HMIS"},
     {"pc_hypre_boomeramg_interp_type", "ext+i"},
     {"pc_hypre_boomeramg_P_max", "4"},
-    {"pc_hypre_boomeramg_strong_threshold", "0.25"},
+    {"pc_hypre_boomeramg_strong_threshold", "0.5"},
     {"pc_hypre_boomeramg_relax_type_down", "l1-Gauss-Seidel"},
     {"pc_hypre_boomeramg_relax_type_up", "backward-l1-Gauss-Seidel"},
     {"pc_hypre_boomeramg_no_CF", "true"}};

@@ -1,8 +1,8 @@
 #include "meshes/mesh.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
-#include <string_view>
 
 namespace fluxloop {
 namespace {
@@ -73,13 +73,16 @@ CornerKey corner_key(std::span<const std::size_t> cell, std::span<const int> cor
 }
 
 std::size_t CornerHash::operator()(const CornerKey& key) const {
-  return std::hash<std::string_view>()({reinterpret_cast<const char*>(key.data()), sizeof key});
+  std::size_t hash = 0;
+  for (const std::size_t corner : key) hash = std::rotl((hash ^ corner) * 0x9e3779b97f4a7c15, 32);
+  return hash;
 }
 
 void MeshBuilder::add(const std::string& name, Shape shape, std::span<const std::size_t> nodes) {
   auto part = std::ranges::find_if(
       mesh_->parts, [&](const Part& other) { return other.shape == shape && other.name == name; });
   if (part == mesh_->parts.end()) part = mesh_->parts.insert(part, {name, shape});
+  if (middles_.empty()) middles_.reserve(mesh_->nodes.size());
   const ShapeInfo& kind = info(shape);
   const std::size_t start = part->nodes.size();
   for (std::size_t i = 0; i < kind.parents.size(); ++i) {

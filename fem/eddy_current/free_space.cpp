@@ -1,6 +1,7 @@
 #include "fem/eddy_current/free_space.h"
 
 #include "core/field_model.h"
+#include "core/grid_space.h"
 #include "core/vector_clones.h"
 
 namespace fluxloop::eddy_current {
@@ -8,7 +9,8 @@ namespace {
 
 /// Chebyshev's extrema, on which 1/r is interpolated to 1e-3 at the least distance below.
 const std::vector<double> support{0, 0.1464466094067262, 0.5, 0.8535533905932738, 1};
-constexpr std::size_t proxy_count = 125;
+constexpr std::size_t planes = 5;
+constexpr std::size_t proxy_count = planes * planes * planes;
 constexpr double least_distance = 0.5;  // in a cluster's diagonals
 
 using Columns = std::array<std::vector<float>, 3>;
@@ -32,6 +34,22 @@ FLUXLOOP_VECTOR_CLONES Vector3 sum_at(const Point& target, const Columns& places
     z += inverse * weights[2][i];
   }
   return {x, y, z};
+}
+
+/// Adds an element to the proxies of a grid, which are as [z][y][x][component].
+FLUXLOOP_VECTOR_CLONES void share_out(const Vector3& element, const double* shares,
+                                      std::array<double, 3 * proxy_count>& sums) {
+  std::array<double, 3 * planes * planes> layer{};
+  for (std::size_t y = 0, i = 0; y < planes; ++y) {
+    for (std::size_t x = 0; x < planes; ++x) {
+      for (const double component : element)
+        layer[i++] = shares[x] * shares[planes + y] * component;
+    }
+  }
+  for (std::size_t z = 0; z < planes; ++z) {
+    const double share = shares[2 * planes + z];
+    for (std::size_t i = 0; i < layer.size(); ++i) sums[z * layer.size() + i] += share * layer[i];
+  }
 }
 
 void append(Columns& columns, const Vector3& row) {
@@ -69,9 +87,25 @@ void FreeSpace::gather(std::size_t node, const BoxTree& targets) {
     for (const std::size_t source : cluster.members) append(proxies_, sources_[source] - origin_);
     return;
   }
-  cluster.grid.emplace(
+  const GridSpace grid(
       GridLines{{{box.low[0], box.high[0]}, {box.low[1], box.high[1]}, {box.low[2], box.high[2]}}},
       support);
+  // Each shape function is a product, and the factors along any axis add up to 1.
+  cluster.shares.resize(3 * planes * cluster.members.size());
+  std::array<double, 4 * proxy_count> shapes{};
+  for (double* shares = cluster.shares.data(); const std::size_t source : cluster.members) {
+    grid.shape_functions(0, sources_[source], shapes);
+    for (std::size_t z = 0, i = 0; z < planes; ++z) {
+      for (std::size_t y = 0; y < planes; ++y) {
+        for (std::size_t x = 0; x < planes; ++x, ++i) {
+          shares[x] += shapes[i];
+          shares[planes + y] += shapes[i];
+          shares[2 * planes + z] += shapes[i];
+        }
+      }
+    }
+    shares += 3 * planes;
+  }
   for (const auto& [z, y, x] : grid_points({support, support, support}))
     append(proxies_, box.at({x, y, z}) - origin_);
 }
@@ -81,19 +115,16 @@ std::vector<Vector3> FreeSpace::potential(std::span<const Vector3> elements) con
   double unit = std::numeric_limits<double>::min();
   for (const Vector3& element : elements) unit = std::max(unit, norm(element));
   Columns weights;
-  std::array<double, 4 * proxy_count> shapes{};
-  for (const auto& [members, grid] : clusters_) {
-    std::vector<Vector3> sums(grid ? proxy_count : 0);
-    for (const std::size_t source : members) {
-      if (!grid) {
-        sums.push_back(elements[source]);
-        continue;
-      }
-      grid->shape_functions(0, sources_[source], shapes);
-      for (std::size_t i = 0; i < proxy_count; ++i)
-        sums[i] = sums[i] + shapes[i] * elements[source];
+  for (const auto& [members, shares] : clusters_) {
+    if (shares.empty()) {
+      for (const std::size_t source : members) append(weights, (1 / unit) * elements[source]);
+      continue;
     }
-    for (const Vector3& sum : sums) append(weights, (1 / unit) * sum);
+    std::array<double, 3 * proxy_count> sums{};
+    for (std::size_t i = 0; i < members.size(); ++i)
+      share_out(elements[members[i]], &shares[3 * planes * i], sums);
+    for (std::size_t i = 0; i < sums.size(); i += 3)
+      append(weights, (1 / unit) * Vector3{sums[i], sums[i + 1], sums[i + 2]});
   }
   std::vector<Vector3> result(targets_.size());
   for (const Vector3& flips : grid_points({{{1, -1}, {1, -1}, {1, -1}}})) {

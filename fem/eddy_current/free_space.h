@@ -4,7 +4,6 @@
 
 #include "core/box_tree.h"
 #include "core/geometry.h"
-#include "core/grid_space.h"
 
 namespace fluxloop::eddy_current {
 
@@ -21,7 +20,9 @@ class FreeSpace {
   /// Sources that no target is near, which a small grid of proxies stands for.
   struct Cluster {
     std::span<const std::size_t> members;
-    std::optional<GridSpace> grid;  ///< None if the members stand for themselves.
+    /// The shares of the grid's planes in each member, as [member][axis][plane]. Empty if the
+    /// members stand for themselves.
+    std::vector<double> shares;
   };
 
   void gather(std::size_t node, const BoxTree& targets);
