@@ -9,4 +9,7 @@ namespace fluxloop {
 void check_mesh(Job& job, const Case& solved, const Solution& solution,
                 std::span<const Site> sites);
 
+/// Likewise, with a first solve of its own.
+void check_mesh_of_base_case(Job& job);
+
 }  // namespace fluxloop

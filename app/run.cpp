@@ -1,3 +1,4 @@
+#include "app/mesh_check.h"
 #include "app/training.h"
 #include "core/error.h"
 #include "parameter_sweeps/hold_out.h"
@@ -12,6 +13,7 @@ void run_command(const World& world, const Arguments& arguments) {
     job.sweep([&](std::size_t index, const Snapshots& snapshots) {
       training->consume(index, snapshots);
     });
+    leaders.on_first_rank([&] { check_mesh_of_base_case(job); });
   });
   world.on_first_rank([&] {
     try {

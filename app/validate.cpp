@@ -76,7 +76,7 @@ bool validate(Job& job, const Arguments& arguments) {
   const Case question = case_for(study, observations, only_its_times);
   job.open_output(results);
 
-  const std::unique_ptr<FieldModel> solver = guard ? nullptr : make_solver(study);
+  const std::unique_ptr<FieldModel> solver = guard ? nullptr : job.make_solver();
   const Stopwatch watch;
   const auto solution = (guard ? *guard : *solver).solve(question);
   const std::vector<Site> sites =
@@ -98,23 +98,28 @@ bool validate(Job& job, const Arguments& arguments) {
   return comparison.overall.passed;
 }
 
-}  // namespace
-
-void validate_command(const World& world, const Arguments& arguments) {
-  Job job(world, arguments);
-  // A single piece of work falls to rank 0, and every rank learns its outcome.
-  const std::vector<double> passed = world.spread(
-      1, 1, [&](std::size_t, std::span<double> out) { out[0] = validate(job, arguments) ? 1 : 0; });
-  if (passed[0] > 0) return;
+std::string describe_failure(const Job& job) {
   const ValidationSettings& settings = job.study().validation();
-  throw OutsideTolerance(fmt::format(
+  return fmt::format(
       "the model is outside the tolerance: an RMS error of {:g} %{} of the measured peak, in each "
       "group. See {}",
       100 * settings.tolerance,
       settings.peak_tolerance > 0
           ? fmt::format(" and a peak error of {:g} %", 100 * settings.peak_tolerance)
           : "",
-      job.final_path("report.html").string()));
+      job.final_path("report.html").string());
+}
+
+}  // namespace
+
+void validate_command(const World& world, const Arguments& arguments) {
+  Job job(world, arguments);
+  std::string complaint;
+  job.in_one_team([&] {
+    if (!validate(job, arguments)) complaint = describe_failure(job);
+  });
+  complaint = world.broadcast(complaint);
+  if (!complaint.empty()) throw OutsideTolerance(complaint);
 }
 
 }  // namespace fluxloop

@@ -61,11 +61,11 @@ void check_coil(const DeviceMesh& device, std::size_t body) {
                      device.source, coil.name);
   }
   const Box box = device.whole_box(body);
+  const Point centre = device.centre_of_coil(body);
+  const Mirrors mirrors = device.cutting(body);
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    const bool off_plane =
-        device.mirrors[axis] == Mirror::flux_parallel && device.centre_of_coil(body)[axis] != 0;
-    if (box.low[axis] < 0 &&
-        (off_plane || !allows_uniform(device.mirrors[axis], axis, coil.axis))) {
+    if (!allows_uniform(mirrors[axis], axis, coil.axis) ||
+        (mirrors[axis] == Mirror::flux_parallel && centre[axis] != 0)) {
       throw InputError(
           "{}: the axis of the coil \"{}\" breaks the symmetry at {} = 0. A flux_parallel plane "
           "holds a coil's axis, and a flux_normal one stands across it.",
@@ -73,7 +73,6 @@ void check_coil(const DeviceMesh& device, std::size_t body) {
     }
   }
   constexpr int steps = 200;
-  const Point centre = device.centre_of_coil(body);
   for (int step = -steps; step <= steps; ++step) {
     const Point point = centre + (box.diagonal() * step / (2 * steps)) * coil.axis;
     if (std::cmp_not_equal(device.body_at(fold(point, device.mirrors).point).value_or(0), body))

@@ -226,7 +226,7 @@ std::vector<std::size_t> DeviceMesh::cells_of(std::size_t body) const {
 Mirrors DeviceMesh::touched_by(const Box& box) const {
   Mirrors touched{};
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    if (box.low[axis] == 0) touched[axis] = mirrors[axis];
+    if (box.low[axis] <= 0) touched[axis] = mirrors[axis];
   }
   return touched;
 }

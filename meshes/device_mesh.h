@@ -66,6 +66,8 @@ struct DeviceMesh {
   [[nodiscard]] Point centre_of_coil(std::size_t body) const {
     return coil(body).centre.value_or(whole_box(body).centre());
   }
+  /// The mirrors that cut a body.
+  [[nodiscard]] Mirrors cutting(std::size_t body) const { return touched_by(whole_box(body)); }
   /// The mirrors that a box touches.
   [[nodiscard]] Mirrors touched_by(const Box& box) const;
   /// The body at a point on the positive side, a conductor before all; nothing outside the mesh.

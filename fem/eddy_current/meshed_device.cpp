@@ -144,12 +144,13 @@ class MeshedDevice final : public Device {
   // circulates is the integral of J . grad(angle) / 2 pi, which needs no cut through the winding.
   void add_coil(int body, double unit) {
     const DeviceMesh& device = geometry_->device();
-    const auto& [name, axis] = device.plan.coils[body - 1 - device.plan.conductors.size()];
+    const DevicePlan::Coil& coil = device.coil(body);
+    const Point centre = device.centre_of_coil(body);
     const Box box = device.whole_box(body);
     Conductors winding(layout_of(body, body));
     const auto nodes = winding.nodes();
     const auto around = [&](std::size_t i) {
-      return cross(axis, positions_[nodes[i % nodes.size()]] - box.centre());
+      return cross(coil.axis, positions_[nodes[i % nodes.size()]] - centre);
     };
     std::vector<double> rate(3 * nodes.size());
     for (std::size_t i = 0; i < rate.size(); ++i) rate[i] = -around(i)[i / nodes.size()];
@@ -160,13 +161,11 @@ class MeshedDevice final : public Device {
     const double images = count_images(geometry_->mirrors());
     if (!(circulation * pi * box.diagonal() > 0.5 * geometry_->volume(body) / images)) {
       throw InputError(
-          "{}: the coil \"{}\" is no closed ring around its axis. Close it, or check "
-          "materials.{}.axis.",
-          device.source, name, name);
+          "{}: the coil \"{}\" is no closed ring around its axis. Close it, check "
+          "materials.{}.axis, or give it a centre in its hole.",
+          device.source, coil.name, coil.name);
     }
-    for (std::size_t k = 0; k < 3; ++k) {
-      if (geometry_->mirrors()[k] != Mirror::none && box.low[k] < 0) circulation *= 2;
-    }
+    circulation *= count_images(device.cutting(body));
     const auto all = conductors->nodes();
     std::vector<double>& load = sources.emplace_back().load;
     load.resize(3 * all.size());

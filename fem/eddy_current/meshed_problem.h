@@ -33,6 +33,9 @@ class MeshedProblem final : public EddyCurrentProblem, public DistributedProblem
   [[nodiscard]] std::vector<std::vector<double>> further_totals(
       const Solution& solution) const override;
   [[nodiscard]] const DeviceGeometry& geometry() const override { return *shape_.geometry; }
+  [[nodiscard]] int region_of(const NodalSpace& /*space*/, std::size_t cell) const override {
+    return geometry().device().conducts(cell) ? geometry().device().bodies[cell] : 0;
+  }
   [[nodiscard]] Totals totals() const override;
   [[nodiscard]] double finest_scale() const override;
   [[nodiscard]] std::vector<std::string> warnings() const override;

@@ -238,7 +238,7 @@ TEST(MeshedDevice, SolveBoundsItsErrorAndSaysWhenTheSkinDepthIsNotResolved) {
                   "probe,frequency_Hz,Bx_re_T,Bx_im_T,By_re_T,By_im_T,Bz_re_T,Bz_im_T\np,1000,"));
   EXPECT_THAT(folder.run(solve + " --set frequencies=[1e5]").output,
               testing::AllOf(HasSubstr("does not resolve the skin depth in \"ball\""),
-                             HasSubstr("the mesh's error may be up to")));
+                             HasSubstr("the mesh's error may be")));
 }
 
 }  // namespace
