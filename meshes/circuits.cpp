@@ -49,6 +49,16 @@ std::vector<int> mark_terminals(const DeviceMesh& device, const std::set<SideKey
   return marks;
 }
 
+void require_no_short(const DeviceMesh& device, const Side& ground, std::span<const int> marks) {
+  for (const std::size_t node : device.volumes->nodes_on(ground)) {
+    if (marks[node] < 0) continue;
+    throw InputError(
+        "{}: the terminal \"{}\" is shorted at {} to a face of its conductor on the boundary. "
+        "Make that whole face the terminal, or leave air between the two.",
+        device.source, device.plan.terminals[marks[node]], describe(device.volumes->nodes()[node]));
+  }
+}
+
 void check_coil(const DeviceMesh& device, std::size_t body) {
   const DevicePlan::Coil& coil = device.coil(body);
   const std::vector<std::size_t> cells = device.cells_of(body);
@@ -114,13 +124,7 @@ Circuits::Circuits(const DeviceMesh& device) {
     grounded_bodies.insert(device.bodies[cell]);
     if (!device.conducts(cell)) continue;
     fixed.insert(pieces.find_set(corner_of(cell)));
-    for (const std::size_t node : volumes.nodes_on(grounded.back())) {
-      if (marks[node] < 0) continue;
-      throw InputError(
-          "{}: the terminal \"{}\" is shorted at {} to a face of its conductor on the boundary. "
-          "Make that whole face the terminal, or leave air between the two.",
-          device.source, device.plan.terminals[marks[node]], describe(volumes.nodes()[node]));
-    }
+    require_no_short(device, grounded.back(), marks);
   }
   std::map<std::size_t, std::vector<std::size_t>> by_piece;
   for (std::size_t terminal = 0; terminal < device.terminals.size(); ++terminal)

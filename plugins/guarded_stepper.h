@@ -1,39 +1,26 @@
 #pragma once
 
+#include "core/forwarding_stepper.h"
 #include "plugins/guarded_model.h"
 
 namespace fluxloop {
 
 /// Steps a reduced model. Before a step that it would get wrong, the solver goes on from its state
 /// and enlarges its basis by what it finds. If that is not enough, the solver keeps the run.
-class GuardedModel::GuardedStepper final : public Stepper {
+class GuardedModel::GuardedStepper final : public ForwardingStepper {
  public:
   GuardedStepper(GuardedModel& guard, Case job);
   ~GuardedStepper() override;
   GuardedStepper(const GuardedStepper&) = delete;
   GuardedStepper& operator=(const GuardedStepper&) = delete;
 
-  void set_conductivities(std::span<const double> conductivities) override {
-    active().set_conductivities(conductivities);
-  }
-  [[nodiscard]] const std::vector<double>& conductivities() const override {
-    return active().conductivities();
-  }
-  void expect_current(double amperes) override { active().expect_current(amperes); }
   void step(double duration, const Drive& drive) override;
   void conclude() override;
-  [[nodiscard]] Terminal terminal() const override { return active().terminal(); }
-  [[nodiscard]] std::span<const double> flux_density() const override {
-    return active().flux_density();
-  }
-  [[nodiscard]] std::vector<double> powers() const override { return active().powers(); }
-  [[nodiscard]] double error_estimate() const override { return active().error_estimate(); }
-  [[nodiscard]] double time_constant() const override { return active().time_constant(); }
   [[nodiscard]] std::vector<double> save() const override;
   void restore(std::span<const double> state) override;
 
  private:
-  [[nodiscard]] Stepper& active() const;
+  [[nodiscard]] Stepper& active() const override;
   /// Whether the reduced model has taken the step.
   [[nodiscard]] bool try_step(double duration, const Drive& drive);
   /// Moves on to the guard's model, which has all that this one's has and perhaps more.

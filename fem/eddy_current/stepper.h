@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/forwarding_stepper.h"
 #include "core/study.h"
 #include "fem/eddy_current/device.h"
 #include "fem/eddy_current/reduced_basis.h"
@@ -8,7 +9,7 @@ namespace fluxloop::eddy_current {
 
 /// The solver, step by step. For each set of ratios of the conductivities it builds afresh the
 /// Krylov spaces of the current and of the state, in which the steps are exact.
-class SolverStepper final : public Stepper {
+class SolverStepper final : public ForwardingStepper {
  public:
   /// From rest.
   SolverStepper(std::shared_ptr<Device> device, double finest_scale, Case job);
@@ -16,26 +17,12 @@ class SolverStepper final : public Stepper {
   SolverStepper(std::shared_ptr<Device> device, Case job, const ReducedBasis& basis,
                 const ProjectedStepper& from);
 
-  void set_conductivities(std::span<const double> conductivities) override {
-    stepper_->set_conductivities(conductivities);
-  }
-  [[nodiscard]] const std::vector<double>& conductivities() const override {
-    return stepper_->conductivities();
-  }
-  void expect_current(double amperes) override { stepper_->expect_current(amperes); }
   void step(double duration, const Drive& drive) override;
-  void conclude() override { stepper_->conclude(); }
-  [[nodiscard]] Terminal terminal() const override { return stepper_->terminal(); }
-  [[nodiscard]] std::span<const double> flux_density() const override {
-    return stepper_->flux_density();
-  }
-  [[nodiscard]] std::vector<double> powers() const override { return stepper_->powers(); }
-  [[nodiscard]] double error_estimate() const override { return stepper_->error_estimate(); }
-  [[nodiscard]] double time_constant() const override { return stepper_->time_constant(); }
   [[nodiscard]] std::vector<double> save() const override;
   void restore(std::span<const double> state) override;
 
  private:
+  [[nodiscard]] Stepper& active() const override { return *stepper_; }
   /// Builds the basis for a field that has this load, and returns the field's coordinates in it.
   Eigen::VectorXd rebuild(const std::vector<double>& conductivities, Eigen::VectorXd load);
   void carry_on(const ReducedBasis& basis, const ProjectedStepper& from);

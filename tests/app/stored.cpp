@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <complex>
+
 #include "core/error.h"
 #include "core/field_model.h"
 #include "tests/support/workspace.h"
@@ -68,6 +70,24 @@ TEST(FormatVersion2, ItsModelsOfTheCrossSectionStillGiveTheSolversField) {
 
 TEST(FormatVersion2, ItsReducedHullStillGivesTheReferenceField) {
   EXPECT_LT(error_of("../2/hull.h5", "hull", "signature.csv", "--set mesh.refinement=0.5"), 0.01);
+}
+
+TEST(FormatVersion2, ItsModelsOfAMeshedBallStillGiveTheClosedForm) {
+  const std::complex x = 0.01 * std::sqrt(std::complex(0.0, 2000 * std::numbers::pi * mu0 * 1e7));
+  for (const std::string name : {"reduced", "mlp"}) {
+    const test::Workspace folder;
+    EXPECT_THAT(
+        folder
+            .run(fmt::format("solve {} --model {}", argument("tests/data/stored/2/ball.yaml"),
+                             argument("tests/data/stored/2/ball_" + name + ".h5")))
+            .output,
+        HasSubstr("answered, and expects"));
+    const auto columns = test::read_columns(folder / "out/probes.csv");
+    EXPECT_LT(std::abs(std::complex(columns.at("Bz_re_T").at(0), columns.at("Bz_im_T").at(0)) -
+                       x / std::sinh(x)),
+              0.005)
+        << name;
+  }
 }
 
 TEST(FormatVersion1, ItsDatasetStillTrains) {

@@ -225,6 +225,24 @@ TEST(MeshedDevice, WhatItCannotSolveIsRefusedWithTheReason) {
       HasSubstr("no closed ring"));
 }
 
+TEST(MeshedDevice, AMeshWithAnyOneDigitChangedIsReadOrRefused) {
+  const test::Workspace folder;
+  const std::string sound = test::content(test::source("examples/team4.msh"));
+  Random random(2, 0);
+  int refused = 0;
+  for (int round = 0; round < 200; ++round) {
+    std::string text = sound;
+    text.at(text.find_first_of("0123456789", random.below(text.size() - 100))) =
+        "0123456789"[random.below(10)];
+    refused += test::input_error([&] {
+                 std::ignore = test::example("team4", {"mesh.file=" + folder.write("m.msh", text)});
+               }).empty()
+                   ? 0
+                   : 1;
+  }
+  EXPECT_GT(refused, 20);
+}
+
 TEST(MeshedDevice, SolveBoundsItsErrorAndSaysWhenTheSkinDepthIsNotResolved) {
   const Meshed folder("devices/ball", "-setnumber octant 1");
   const std::string solve =
