@@ -12,6 +12,7 @@ import extrapolation
 import hull
 import loops
 import networks
+import one_case
 import rail
 import rail_paper
 
@@ -24,6 +25,7 @@ BENCHMARKS = {
     **rail_paper.BENCHMARKS,
     **loops.BENCHMARKS,
     **clusters.BENCHMARKS,
+    **one_case.BENCHMARKS,
 }
 
 

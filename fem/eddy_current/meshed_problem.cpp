@@ -8,18 +8,32 @@ namespace {
 
 /// A cell resolves this many skin depths for each degree of its elements, to about a percent.
 constexpr double skin_depths_per_degree = 0.6;
-/// The memory that factors may take before multigrid is preferred, in bytes.
-constexpr double most_factor_bytes = 3e9;
+/// The memory that factors may take before multigrid is preferred, for each degree above 1. About
+/// there it becomes the quicker for one solve, and the later the higher the degree.
+constexpr double most_factor_bytes = 1e9;
 /// The part of solver.tolerance that is left to each of multigrid's solves.
 constexpr double linear_share = 2e-3;
 constexpr std::size_t values_at_once = 1'000'000;
 
-/// Fitted to measured peaks. A factor fills in as n^(4/3), and each set of fixed nodes has one.
-double factor_bytes(const DeviceMesh& device, const MeshSpace& space) {
+// The bytes below are fitted to measured peaks.
+
+/// Of the cells.
+double conducting_share(const DeviceMesh& device) {
+  const auto air = std::ranges::count(device.bodies, 0);
+  return 1 - static_cast<double>(air) / static_cast<double>(device.bodies.size());
+}
+
+/// Each set of fixed nodes has one.
+double field_matrices(const DeviceMesh& device) {
   const auto mirrors = 3 - std::ranges::count(device.mirrors, Mirror::none);
-  const double factors =
-      device.walled_by.empty() ? static_cast<double>(std::min<std::ptrdiff_t>(mirrors + 1, 3)) : 3;
-  return factors * (space.mesh().shape() == Shape::tetrahedron ? 75 : 95) *
+  return device.walled_by.empty() ? static_cast<double>(std::min<std::ptrdiff_t>(mirrors + 1, 3))
+                                  : 3;
+}
+
+/// A factor fills in as n^(4/3). The conductors' potential has one too.
+double factor_bytes(const DeviceMesh& device, const MeshSpace& space) {
+  return (field_matrices(device) + std::pow(conducting_share(device), 4.0 / 3)) *
+         (space.mesh().shape() == Shape::tetrahedron ? 115 : 145) *
          std::pow(space.node_count(), 4.0 / 3);
 }
 
@@ -38,9 +52,9 @@ std::vector<std::size_t> field_axes(const Mirrors& mirrors) {
 }
 
 bool MeshedProblem::iterates() const {
-  return settings().linear_solver == "fast"
-             ? factor_bytes(geometry().device(), *shape_.space) > most_factor_bytes
-             : settings().linear_solver == "multigrid";
+  return settings().linear_solver == "fast" ? factor_bytes(geometry().device(), *shape_.space) >
+                                                  most_factor_bytes * (settings().order - 1)
+                                            : settings().linear_solver == "multigrid";
 }
 
 double MeshedProblem::linear_tolerance() const {
@@ -118,13 +132,21 @@ std::vector<std::vector<double>> MeshedProblem::further_totals(const Solution& s
 Footprint MeshedProblem::footprint(double /*finest_scale*/) const {
   const MeshSpace& space = *shape_.space;
   const auto nodes = static_cast<double>(space.node_count());
-  return {3 * nodes,
-          1.9e8 + (iterates() ? 5000 * nodes
-                              : 3500 * nodes + factor_bytes(geometry().device(), space))};
+  const DeviceMesh& device = geometry().device();
+  const double quadrature = 250 * conducting_share(device) *
+                            static_cast<double>(space.mesh().size() * space.nodes_per_cell());
+  return {3 * nodes, 1.8e8 + 1500 * nodes + quadrature +
+                         (iterates() ? shared_bytes() : factor_bytes(device, space))};
 }
 
 double MeshedProblem::shared_bytes() const {
-  return iterates() ? 2000 * static_cast<double>(shape_.space->node_count()) : 0;
+  if (!iterates()) return 0;
+  const MeshSpace& space = *shape_.space;
+  const DeviceMesh& device = geometry().device();
+  const double entries_in_a_row =
+      (space.mesh().shape() == Shape::tetrahedron ? 0.4 : 1) * std::pow(space.degree() + 2, 3);
+  return 48 * entries_in_a_row * static_cast<double>(space.node_count()) *
+         (field_matrices(device) + conducting_share(device));
 }
 
 GridLines MeshedProblem::drawing_lines(double /*finest_scale*/) const {

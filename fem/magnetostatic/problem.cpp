@@ -8,7 +8,8 @@
 namespace fluxloop::magnetostatic {
 namespace {
 
-constexpr double most_nodes_to_factorise = 3e5;
+/// About here multigrid becomes the quicker, and the factor takes over 2 GB.
+constexpr double most_nodes_to_factorise = 2.5e5;
 
 std::vector<double> thicknesses(std::span<const Material> materials) {
   std::vector<double> result;
@@ -62,13 +63,13 @@ bool MagnetostaticProblem::iterates() const {
 
 // This and the footprint are fitted to measured peaks.
 double MagnetostaticProblem::shared_bytes() const {
-  return iterates() ? 1500 * expected_nodes() : 0;
+  return iterates() ? 1100 * expected_nodes() : 0;
 }
 
 Footprint MagnetostaticProblem::footprint(double /*finest_scale*/) const {
   const double nodes = expected_nodes();
-  return {nodes,
-          1.9e8 + 3500 * nodes + (iterates() ? shared_bytes() : 150 * std::pow(nodes, 4.0 / 3))};
+  return {nodes, 1.9e8 + (iterates() ? 2600 * nodes + shared_bytes()
+                                     : 3500 * nodes + 150 * std::pow(nodes, 4.0 / 3))};
 }
 
 GridLines MagnetostaticProblem::drawing_lines(double /*finest_scale*/) const {

@@ -1,0 +1,30 @@
+"""One case on more ranks than there are cores, cases or rows."""
+
+import os
+
+from sweeps import MPI, Job
+from teams import MIRRORS, MULTIGRID, TeamTest
+
+
+class ManyRanks(TeamTest):
+    def test_eddy_currents_are_the_same_on_sixteen_ranks(self):
+        self.mesh_ball()
+        self.expect_as_factorised("eddy.yaml", MIRRORS, rank_counts=[16])
+
+    def test_a_hull_is_the_same_on_sixteen_ranks(self):
+        self.expect_as_factorised("hull.yaml", "mesh.refinement=0.5", rank_counts=[16])
+
+    def test_ranks_may_have_no_rows(self):
+        self.expect_as_factorised("eddy.yaml", rank_counts=[16])
+
+    def test_teams_may_have_no_case(self):
+        self.expect(0, MULTIGRID, "sweep.ranks_per_case=3", study="eddy.yaml", ranks=16)
+        self.assertEqual(self.summary()["cases"], 1)
+
+    def test_a_rank_that_fails_alone_ends_the_job(self):
+        command = [os.environ["MPIEXEC"], "-n", "3", os.environ["LONE_FAILURE"]]
+        job = Job(command, env={**os.environ, **MPI})
+        self.addCleanup(job.kill_all)
+        status, output = job.finish(seconds=60)
+        self.assertEqual(status, 1, output)
+        self.assertIn("failed alone: it broke", output)

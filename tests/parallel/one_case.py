@@ -1,0 +1,41 @@
+"""One case on a team of ranks."""
+
+from teams import MIRRORS, MULTIGRID, TeamTest
+
+CASES = "sweep.grid={materials.ball.conductivity: [5e6, 1e7, 2e7]}"
+
+
+class OneCase(TeamTest):
+    def test_eddy_currents_are_the_same_on_any_number_of_ranks(self):
+        self.mesh_ball()
+        self.expect_as_factorised("eddy.yaml", MIRRORS, rank_counts=(1, 2, 5))
+
+    def test_a_hull_is_the_same_on_any_number_of_ranks(self):
+        self.expect_as_factorised("hull.yaml", "mesh.refinement=0.5", rank_counts=(1, 2, 5))
+
+    def test_a_sweep_in_teams_gives_the_dataset_of_one_rank(self):
+        settings = [CASES, MULTIGRID, "sweep.ranks_per_case=2"]
+        flux = {}
+        for ranks, teams in ((1, {1}), (4, {2}), (5, {2, 3})):
+            with self.petsc_options("-field_ksp_view"):
+                output = self.expect(0, *settings, study="eddy.yaml", out=f"{ranks}", ranks=ranks)
+            sizes = {int(line.split()[-3]) for line in output.splitlines() if "KSP Object" in line}
+            self.assertTrue(sizes and sizes <= teams, sizes)
+            flux[ranks] = self.read("probes/B_T", f"{ranks}/dataset.h5")
+            self.expect_close(flux[ranks], flux[1])
+
+    def test_an_option_that_petsc_refuses_is_bad_input_on_every_rank(self):
+        with self.petsc_options("-field_pc_type nonsense"):
+            output = self.expect(2, MULTIGRID, command="solve", study="eddy.yaml", ranks=2)
+        self.assertIn("PETSC_OPTIONS", output)
+
+    def test_a_team_outlives_cases_that_do_not_converge(self):
+        with self.petsc_options("-field_ksp_max_it 1"):
+            output = self.expect(
+                1, CASES, MULTIGRID, "sweep.ranks_per_case=2", study="eddy.yaml", ranks=2
+            )
+        self.assertIn("multigrid did not converge", output)
+        self.assertIn("3 of 3 cases failed", output)
+
+    def test_a_team_has_one_rank_at_least(self):
+        self.assertIn("sweep.ranks_per_case", self.expect(2, "sweep.ranks_per_case=0", ranks=2))
