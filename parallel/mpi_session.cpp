@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <iostream>
 
 namespace fluxloop {
 namespace {
@@ -39,6 +40,12 @@ void start_mpi() {
 void stop_mpi() {
   if (started_here()) MPI_Finalize();
   started_here() = false;
+}
+
+void abort_job(std::string_view reason) {
+  std::cerr << "error: one rank of a case failed alone: " << reason << '\n';
+  MPI_Abort(MPI_COMM_WORLD, 1);
+  std::_Exit(1);
 }
 
 }  // namespace fluxloop

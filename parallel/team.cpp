@@ -1,6 +1,7 @@
 #include "parallel/team.h"
 
 #include "core/error.h"
+#include "parallel/mpi_session.h"
 
 namespace fluxloop {
 
@@ -11,12 +12,15 @@ Team::~Team() {
   if (members_.rank() == 0) std::ignore = members_.scatter({});
 }
 
-std::string Team::ask(std::vector<std::string> requests) {
+std::string Team::ask(std::vector<std::string> requests) try {
   return answer(members_.scatter(std::move(requests)));
+} catch (const std::bad_alloc&) {
+  // A servant's is a RunError by now. This one has cut a message short, for which the others wait.
+  if (members_.size() > 1) abort_job("out of memory.");
+  throw;
 }
 
-// Any other error is this rank's alone, and ends the process, upon which the launcher ends the job.
-void Team::serve() noexcept {
+void Team::serve() noexcept try {
   for (std::string request; !(request = members_.scatter({})).empty();) {
     try {
       answer(request);
@@ -24,6 +28,8 @@ void Team::serve() noexcept {
     } catch (const RunError&) {
     }
   }
+} catch (const std::exception& error) {
+  abort_job(error.what());
 }
 
 std::string Team::answer(const std::string& request) {

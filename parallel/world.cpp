@@ -203,9 +203,7 @@ void World::together(const std::function<void()>& work) const {
 void World::in_step(const std::function<void()>& work) const {
   const std::optional<std::string> fault = fault_of(work);
   agree(fault, [&] {
-    if (!fault) return;
-    tell(fmt::format("error: one rank of a case failed alone: {}", fault->substr(1)));
-    MPI_Abort(MPI_COMM_WORLD, 1);
+    if (fault) abort_job(fault->substr(1));
   });
 }
 
