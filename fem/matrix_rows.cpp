@@ -98,7 +98,8 @@ void MatrixRows::create_matrix() {
 
 // Summing a row at a time needs no search and no message.
 void MatrixRows::assemble(std::span<const double> cell_factors) {
-  if (matrix_ == nullptr) {
+  const bool first = matrix_ == nullptr;
+  if (first) {
     find_uses();
     find_columns();
     create_matrix();
@@ -123,8 +124,10 @@ void MatrixRows::assemble(std::span<const double> cell_factors) {
     values.clear();
     for (const PetscInt column : columns) values.push_back(std::exchange(sums[column], 0));
     const PetscInt global = share_.begin + row;
-    check(MatSetValues(matrix_, 1, &global, static_cast<PetscInt>(columns.size()), columns.data(),
-                       values.data(), INSERT_VALUES));
+    const auto count = static_cast<PetscInt>(columns.size());
+    check(first ? MatSetValues(matrix_, 1, &global, count, columns.data(), values.data(),
+                               INSERT_VALUES)
+                : MatSetValuesRow(matrix_, global, values.data()));
   }
   check(MatAssemblyBegin(matrix_, MAT_FINAL_ASSEMBLY));
   check(MatAssemblyEnd(matrix_, MAT_FINAL_ASSEMBLY));

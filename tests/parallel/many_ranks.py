@@ -14,6 +14,13 @@ class ManyRanks(TeamTest):
     def test_a_hull_is_the_same_on_sixteen_ranks(self):
         self.expect_as_factorised("hull.yaml", "mesh.refinement=0.5", rank_counts=[16])
 
+    def test_a_team_assembles_again_for_another_material(self):
+        grid = "sweep={grid: {materials.hull.relative_permeability: [50, 900]}}"
+        settings = ["mesh.refinement=0.5", "dataset.points=5", grid]
+        self.expect(0, *settings, study="hull.yaml", out="alone")
+        self.expect(0, *settings, MULTIGRID, "sweep.ranks_per_case=3", study="hull.yaml", ranks=3)
+        self.expect_close(self.read("probes/B_T"), self.read("probes/B_T", "alone/dataset.h5"))
+
     def test_ranks_may_have_no_rows(self):
         self.expect_as_factorised("eddy.yaml", rank_counts=[16])
 
