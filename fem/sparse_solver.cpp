@@ -73,6 +73,20 @@ std::vector<std::string> SparseSolver::requests(char order) const {
   return {cells_of_.size(), start};
 }
 
+void SparseSolver::pack_cell(std::span<const int> rows, std::span<const double> matrix,
+                             std::vector<std::string>& asked) {
+  for (const int row : rows) {
+    if (row < 0) continue;
+    const auto rank = std::ranges::upper_bound(starts_, row) - starts_.begin() - 1;
+    if (!cells_of_[rank].empty() && cells_of_[rank].back() == cell_count_) continue;
+    cells_of_[rank].push_back(cell_count_);
+    pack_values(asked[rank], rows);
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      pack_values(asked[rank], matrix.subspan(i * rows.size(), i + 1));
+  }
+  ++cell_count_;
+}
+
 void SparseSolver::add_cells(std::span<const int> unknowns, std::span<const double> matrices) {
   if (unknowns.empty()) return;
   const std::size_t width = matrices.size() / unknowns.size();
@@ -82,16 +96,7 @@ void SparseSolver::add_cells(std::span<const int> unknowns, std::span<const doub
     for (std::string& request : asked) pack(request, width);
     for (std::size_t sent = 0; sent < entries_at_once && !unknowns.empty(); sent += width * width) {
       for (std::size_t i = 0; i < width; ++i) rows[i] = unknowns[i] < 0 ? -1 : rows_[unknowns[i]];
-      for (const int row : rows) {
-        if (row < 0) continue;
-        const auto rank = std::ranges::upper_bound(starts_, row) - starts_.begin() - 1;
-        if (!cells_of_[rank].empty() && cells_of_[rank].back() == cell_count_) continue;
-        cells_of_[rank].push_back(cell_count_);
-        pack_values(asked[rank], rows);
-        for (std::size_t i = 0; i < width; ++i)
-          pack_values(asked[rank], matrices.subspan(i * width, i + 1));
-      }
-      ++cell_count_;
+      pack_cell(rows, matrices, asked);
       unknowns = unknowns.subspan(width);
       matrices = matrices.subspan(width * width);
     }

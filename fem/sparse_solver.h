@@ -50,6 +50,9 @@ class SparseSolver {
  private:
   /// The start of a request for each rank.
   [[nodiscard]] std::vector<std::string> requests(char order) const;
+  /// Adds the next cell to the request of each rank that holds one of its rows.
+  void pack_cell(std::span<const int> rows, std::span<const double> matrix,
+                 std::vector<std::string>& asked);
 
   std::unique_ptr<Team> alone_;
   Team* team_;
