@@ -143,9 +143,9 @@ double MeshedProblem::shared_bytes() const {
   if (!iterates()) return 0;
   const MeshSpace& space = *shape_.space;
   const DeviceMesh& device = geometry().device();
-  const double entries_in_a_row =
-      (space.mesh().shape() == Shape::tetrahedron ? 0.4 : 1) * std::pow(space.degree() + 2, 3);
-  return 48 * entries_in_a_row * static_cast<double>(space.node_count()) *
+  const double bytes_in_a_row =
+      (space.mesh().shape() == Shape::tetrahedron ? 19 : 24) * std::pow(space.degree() + 2, 3);
+  return bytes_in_a_row * static_cast<double>(space.node_count()) *
          (field_matrices(device) + conducting_share(device));
 }
 
