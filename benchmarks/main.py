@@ -13,6 +13,7 @@ import growth
 import hull
 import loops
 import networks
+import one_case
 import rail
 import rail_paper
 
@@ -26,6 +27,7 @@ BENCHMARKS = {
     **loops.BENCHMARKS,
     **growth.BENCHMARKS,
     **clusters.BENCHMARKS,
+    **one_case.BENCHMARKS,
 }
 
 
