@@ -56,11 +56,14 @@ void check_command(const World& world, const Arguments& arguments) {
     for (const std::string& warning : study.base().problem->warnings())
       fmt::print("# warning: {}\n", warning);
     if (const Waveform* waveform = study.base().problem->waveform()) {
+      // A steady start is two samples in the distant past.
+      const Setting* start = study.base().find("time.start");
+      const auto times =
+          std::span(waveform->times).subspan(start != nullptr && start->text == "steady" ? 2 : 0);
       fmt::print(
           "# waveform: {} samples from {:g} to {:g} s, with a peak of {:g} before its factor and "
           "scale\n",
-          waveform->times.size(), waveform->times.front(), waveform->times.back(),
-          waveform->peak(waveform->times.back()));
+          times.size(), times.front(), times.back(), waveform->peak(times.back()));
     }
     fmt::print("# mesh: up to {:.0f} unknowns, for a finest scale of {:.3g} mm\n",
                survey.footprint.unknowns, 1e3 * survey.finest_scale);

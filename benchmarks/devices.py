@@ -124,7 +124,9 @@ def team(folder: Path) -> Iterator[Result]:
     for time, value in measured("team1b")[:, :2]:
         error = 100 * abs(np.interp(time, times, induced) / value - 1)
         yield Result(f"TEAM 1b, induced field at {time:g} ms", error, "%", at_most=10)
-        yield Result(f"TEAM 1b, Joule power at {time:g} ms", np.interp(time, times, power), "W")
+        yield Result(
+            f"TEAM 1b, Joule power at {time:g} ms", float(np.interp(time, times, power)), "W"
+        )
     tube.plot(times, induced, color="#0072b2", label="at the centre")
     tube.plot(*measured("team1b")[:, :2].T, "o", color="#0072b2", mfc="none")
     tube.set(title="TEAM 1b", xlabel="time (ms)", ylabel="induced By (T)")

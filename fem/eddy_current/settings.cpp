@@ -16,9 +16,8 @@ void read_solver(Section& study, Settings& settings, std::vector<std::string> li
     solver.add("linear", settings.linear_solver,
                {.choices = std::move(linear_solvers),
                 .doc = "These give the same result, as does multigrid, for a file. The fast one is "
-                       "diagonalisation for a built-in "
-                       "mesh. For a file it is cholesky, or multigrid if that needs too much "
-                       "memory."});
+                       "diagonalisation for a built-in mesh; for a file it is cholesky, or "
+                       "multigrid on a large mesh."});
     solver.add("check", settings.check,
                {.doc = "Makes `solve` and `validate` bound the mesh's error, by a second solve at "
                        "one order less. It is off by default for a built-in mesh."});
