@@ -3,6 +3,7 @@
 
 #include "app/commands.h"
 #include "app/needs.h"
+#include "app/training.h"
 #include "core/error.h"
 #include "core/study.h"
 #include "core/text.h"
@@ -51,8 +52,9 @@ void check_command(const World& world, const Arguments& arguments) {
     fmt::print("# cases: {}, in {} groups that share work; {} held out for testing\n",
                study.design().size(), survey.groups.size(),
                std::count(held_out.begin(), held_out.end(), true));
-    if (const auto objection = study.objection_to_training())
-      fmt::print("# warning: run and train will refuse it. {}\n", *objection);
+    if (const auto objection = objection_to_training(study, held_out))
+      fmt::print("# {}run and train will refuse it. {}\n",
+                 study.surrogates().empty() ? "" : "warning: ", *objection);
     for (const std::string& warning : study.base().problem->warnings())
       fmt::print("# warning: {}\n", warning);
     if (const Waveform* waveform = study.base().problem->waveform()) {

@@ -153,12 +153,16 @@ void Job::report_failures(const Failures& failures) const {
 }
 
 void Job::finish() {
+  if (store_) store_->keep_dropped_cases();
   commit(study_->resolved());
   if (!store_) return;
   store_->discard_journals();
   if (store_->matches(final_path(partial_name))) {
     fs::remove(final_path(failures_name));
     fs::remove(final_path(partial_name));
+  } else if (fs::exists(final_path(partial_name))) {
+    tell(fmt::format("{} and {} there are of an earlier study, and are left as they are",
+                     failures_name, partial_name));
   }
 }
 

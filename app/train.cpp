@@ -6,8 +6,9 @@ namespace fluxloop {
 void train_command(const World& world, const Arguments& arguments) {
   Job job(world, arguments);
   world.on_first_rank([&] {
-    const Dataset dataset(arguments.dataset);
+    Dataset dataset(arguments.dataset);
     job.replace_study(dataset.study_for(job.study()));
+    dataset.require_whole(job.study());
     job.open_output({});
     job.summary()["cases"] = dataset.stream_order().size();
     tell(

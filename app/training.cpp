@@ -9,27 +9,33 @@
 
 namespace fluxloop {
 
-Training::Training(Job& job, const std::vector<bool>& held_out) : job_(&job) {
-  const Study& study = job.study();
+std::optional<std::string> objection_to_training(const Study& study,
+                                                 const std::vector<bool>& held_out) {
   if (study.surrogates().empty()) {
-    throw InputError(
+    return fmt::format(
         "{}: surrogates: there is none to train. Add \"surrogates: {{mlp: {{}}}}\", or "
         "use \"fluxloop sweep\" for the dataset alone.",
         study.source());
   }
   if (study.dataset().points == 0) {
-    throw InputError(
+    return fmt::format(
         "{}: dataset.points: with 0 there are no snapshots to train on. Sweep with more, "
         "such as 200.",
         study.source());
   }
   if (std::count(held_out.begin(), held_out.end(), true) == 0) {
-    throw InputError(
+    return fmt::format(
         "{}: sweep: training needs at least two cases with a field, since one is held out for "
         "testing. Add cases under sweep.",
         study.source());
   }
-  if (const auto objection = study.objection_to_training()) throw InputError("{}", *objection);
+  return study.objection_to_training();
+}
+
+Training::Training(Job& job, const std::vector<bool>& held_out) : job_(&job) {
+  const Study& study = job.study();
+  if (const auto objection = objection_to_training(study, held_out))
+    throw InputError("{}", *objection);
   for (const SurrogateSettings& surrogate : study.surrogates()) {
     pupils_.push_back({&surrogate, make_trainer(study, surrogate, held_out)});
   }

@@ -10,6 +10,10 @@
 
 namespace fluxloop {
 
+/// Why the study gives nothing to train or nothing to train on, if it does.
+[[nodiscard]] std::optional<std::string> objection_to_training(const Study& study,
+                                                               const std::vector<bool>& held_out);
+
 /// Trains all the surrogates of a job on one stream of cases, from a sweep or from a dataset.
 class Training {
  public:

@@ -125,7 +125,7 @@ std::optional<UnitSize> unit_size(std::string_view unit, std::string_view si_uni
 }
 
 std::optional<std::string_view> column_quantity(std::string_view unit) {
-  for (const std::string_view si_unit : {"m", "s", "A", "V", "T", "Hz", "rad"}) {
+  for (const std::string_view si_unit : {"m", "s", "A", "V", "T", "Hz", "rad", "S/m"}) {
     if (unit_size(unit, si_unit) || depends_on_case(unit, si_unit)) return si_unit;
   }
   return std::nullopt;

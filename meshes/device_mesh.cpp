@@ -24,29 +24,36 @@ std::vector<const Part*> find_surface(const Mesh& mesh, const std::string& name)
   return parts;
 }
 
+/// The axis that a face of a symmetry plane is normal to.
+std::size_t axis_of_plane(const Mesh& mesh, const std::string& name, const Box& face,
+                          const Box& bounds) {
+  const std::size_t axis = face.axes_by_size()[0];
+  const double slack = grain * bounds.diagonal();
+  if (std::max(-face.low[axis], face.high[axis]) > slack ||
+      std::min(-bounds.low[axis], bounds.high[axis]) > slack) {
+    throw InputError(
+        "{}: the symmetry plane \"{}\" has a face at {}. It must lie on x = 0, y = 0 or "
+        "z = 0, with all of the mesh on one side. Move the mesh.",
+        mesh.source, name, describe(face.centre()));
+  }
+  return axis;
+}
+
 /// Also turns a mesh that lies on a mirror's negative side into its image.
 Mirrors place_mirrors(Mesh& mesh, std::span<const DevicePlan::Plane> planes) {
-  Mirrors mirrors{};
-  std::optional<Box> bounds;
+  std::vector<Point> corners;
   for (const Part& part : mesh.parts) {
-    if (!part.is_surface())
-      bounds = mesh.box_of(part.nodes).joined(bounds.value_or(mesh.box_of(part.nodes)));
+    const Box box = mesh.box_of(part.nodes);
+    if (!part.is_surface()) corners.insert(corners.end(), {box.low, box.high});
   }
-  if (!bounds) return mirrors;
-  const double slack = grain * bounds->diagonal();
+  const Box bounds = bounding_box(corners);
+  const double slack = grain * bounds.diagonal();
+  Mirrors mirrors{};
   for (const auto& [name, kind] : planes) {
     for (const Part* part : find_surface(mesh, name)) {
       // One group may hold several planes.
       for (std::size_t cell = 0; cell < part->size(); ++cell) {
-        const Box box = mesh.box_of(part->cell(cell));
-        const std::size_t axis = box.axes_by_size()[0];
-        if (std::max(-box.low[axis], box.high[axis]) > slack ||
-            std::min(-bounds->low[axis], bounds->high[axis]) > slack) {
-          throw InputError(
-              "{}: the symmetry plane \"{}\" has a face at {}. It must lie on x = 0, y = 0 or "
-              "z = 0, with all of the mesh on one side. Move the mesh.",
-              mesh.source, name, describe(box.centre()));
-        }
+        const std::size_t axis = axis_of_plane(mesh, name, mesh.box_of(part->cell(cell)), bounds);
         if (mirrors[axis] != Mirror::none && mirrors[axis] != kind) {
           throw InputError("{}: the plane {} = 0 has two kinds of symmetry. Keep one.", mesh.source,
                            "xyz"[axis]);
@@ -136,18 +143,47 @@ void add_patches(const VolumeMesh& volumes, const Side& side,
   }
 }
 
-/// Turns a section's patches towards the axis that is nearest to its normal.
-void complete_section(const DeviceMesh& device, const std::string& name,
-                      std::vector<DeviceMesh::Patch>& patches, const Box& box) {
+Side side_of(const VolumeMesh& volumes, const Topology::Face& face) {
+  return {volumes.start_of(face.part) + face.cell, face.side};
+}
+
+/// For each cell of a named surface that lies on a conductor, that conductor's face.
+std::vector<Side> conducting_sides(const DeviceMesh& device, const Mesh& mesh,
+                                   const Topology& topology, const std::string& name) {
+  std::vector<Side> sides;
+  for (const Part* part : find_surface(mesh, name)) {
+    for (std::size_t cell = 0; cell < part->size(); ++cell) {
+      const auto faces = topology.under(*part, cell);
+      const auto found = std::ranges::find_if(faces, [&](const Topology::Face& face) {
+        return device.conducts(side_of(*device.volumes, face).cell);
+      });
+      if (found != faces.end()) sides.push_back(side_of(*device.volumes, *found));
+    }
+  }
+  if (sides.empty()) {
+    throw InputError(
+        "{}: the surface \"{}\" lies on no conductor's cells. Join it to the conductor with "
+        "BooleanFragments.",
+        device.source, name);
+  }
+  return sides;
+}
+
+/// Its patches face the axis that is nearest to its normal.
+std::vector<DeviceMesh::Patch> make_section(const DeviceMesh& device, const std::string& name,
+                                            std::span<const Side> sides) {
+  std::vector<DeviceMesh::Patch> patches;
+  for (const Side& side : sides) add_patches(*device.volumes, side, patches);
   const Vector3 first = patches.front().area;
   const double largest = std::ranges::max(first, {}, [](double x) { return std::abs(x); });
-  const double copies = std::exp2(std::ranges::count(device.touched_by(box), Mirror::flux_normal));
+  const double copies = device.copies_side_by_side(sides);
   for (auto& [point, area] : patches) {
     if (norm(cross(area, first)) > 1e-3 * norm(area) * norm(first))
       throw InputError("{}: the section \"{}\" is not flat. Cut the conductor with a plane.",
                        device.source, name);
     area = std::copysign(copies, largest * dot(area, first)) * area;
   }
+  return patches;
 }
 
 }  // namespace
@@ -163,52 +199,25 @@ DeviceMesh::DeviceMesh(Mesh mesh, DevicePlan given) : source(mesh.source), plan(
     if (!part.is_surface()) bodies.insert(bodies.end(), part.size(), static_cast<int>(body));
   }
 
-  const auto side_of = [&](const Topology::Face& face) {
-    return Side{volumes->start_of(face.part) + face.cell, face.side};
-  };
   surfaces.resize(body_count() + 1);
   topology.each_face([&](std::span<const Topology::Face> faces) {
-    const std::array sides{side_of(faces.front()), side_of(faces.back())};
+    const std::array sides{side_of(*volumes, faces.front()), side_of(*volumes, faces.back())};
     if (faces.size() == 1) boundary.push_back({sides[0]});
     if (bodies[sides[0].cell] == bodies[sides[1].cell]) return;
     for (const Side& side : sides) surfaces[bodies[side.cell]].push_back(side);
   });
   classify_boundary(*this);
+  for (const std::string& name : plan.terminals)
+    terminals.push_back(conducting_sides(*this, mesh, topology, name));
+  for (const std::string& name : plan.sections)
+    sections.push_back(make_section(*this, name, conducting_sides(*this, mesh, topology, name)));
+}
 
-  const auto each_conducting_cell = [&](const std::string& name, const auto& use) {
-    bool any = false;
-    for (const Part* part : find_surface(mesh, name)) {
-      for (std::size_t cell = 0; cell < part->size(); ++cell) {
-        for (const Topology::Face& face : topology.under(*part, cell)) {
-          if (!conducts(side_of(face).cell)) continue;
-          use(*part, cell, side_of(face));
-          any = true;
-          break;
-        }
-      }
-    }
-    if (!any) {
-      throw InputError(
-          "{}: the surface \"{}\" lies on no conductor's cells. Join it to the conductor with "
-          "BooleanFragments.",
-          source, name);
-    }
-  };
-  for (const std::string& name : plan.terminals) {
-    terminals.emplace_back();
-    each_conducting_cell(name, [&](const Part& /*part*/, std::size_t /*cell*/, const Side& side) {
-      terminals.back().push_back(side);
-    });
-  }
-  for (const std::string& name : plan.sections) {
-    std::vector<std::size_t> nodes;
-    sections.emplace_back();
-    each_conducting_cell(name, [&](const Part& part, std::size_t cell, const Side& side) {
-      add_patches(*volumes, side, sections.back());
-      nodes.insert(nodes.end(), part.cell(cell).begin(), part.cell(cell).end());
-    });
-    complete_section(*this, name, sections.back(), mesh.box_of(nodes));
-  }
+double DeviceMesh::copies_side_by_side(std::span<const Side> sides) const {
+  std::vector<std::size_t> nodes;
+  for (const Side& side : sides)
+    std::ranges::copy(volumes->nodes_on(side), std::back_inserter(nodes));
+  return std::exp2(std::ranges::count(touched_by(box_of(*volumes, nodes)), Mirror::flux_normal));
 }
 
 const std::string& DeviceMesh::name_of(std::size_t body) const {

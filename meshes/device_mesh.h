@@ -66,6 +66,8 @@ struct DeviceMesh {
   [[nodiscard]] Point centre_of_coil(std::size_t body) const {
     return coil(body).centre.value_or(whole_box(body).centre());
   }
+  /// How many images of a surface join it, and carry its current beside it, itself included.
+  [[nodiscard]] double copies_side_by_side(std::span<const Side> sides) const;
   /// The mirrors that cut a body.
   [[nodiscard]] Mirrors cutting(std::size_t body) const { return touched_by(whole_box(body)); }
   /// The mirrors that a box touches.

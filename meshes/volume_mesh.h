@@ -38,13 +38,13 @@ class VolumeMesh {
   /// The geometry's shape functions at a place on the reference cell, for `map`.
   [[nodiscard]] std::vector<double> shapes_at(const Point& place) const;
   /// Where that place lies in a cell, and the map's derivatives there.
-  [[nodiscard]] std::pair<Point, Jacobian> map(std::size_t cell,
+  [[nodiscard]] std::pair<Point, Jacobian> map(std::size_t index,
                                                std::span<const double> shapes) const;
   /// The reverse. For a point well outside the cell it is only somewhere outside too.
-  [[nodiscard]] std::pair<Point, Jacobian> place_of(std::size_t cell, const Point& point) const;
-  [[nodiscard]] Point centre_of(std::size_t cell) const { return map(cell, middle_).first; }
-  [[nodiscard]] bool is_curved(std::size_t cell) const;
-  [[nodiscard]] double volume_of(std::size_t cell) const;
+  [[nodiscard]] std::pair<Point, Jacobian> place_of(std::size_t index, const Point& point) const;
+  [[nodiscard]] Point centre_of(std::size_t index) const { return map(index, middle_).first; }
+  [[nodiscard]] bool is_curved(std::size_t index) const;
+  [[nodiscard]] double volume_of(std::size_t index) const;
   /// Replaces `found` with the cells that hold the point: none outside the mesh.
   void find_cells(const Point& point, std::vector<std::size_t>& found) const;
 

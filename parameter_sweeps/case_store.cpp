@@ -41,6 +41,8 @@ void tell_of_other_studies(const fs::path& own, const std::string& fingerprint) 
 
 CaseStore::CaseStore(const World& world, const Study& study, const fs::path& out)
     : study_(&study), recorder_(study), workers_(world.size()) {
+  world.together([&] { fingerprint_ = fingerprint(study, recorder_); });
+  require_one_study(world);
   world.on_first_rank([&] { open_folder(out); });
   folder_ = world.broadcast(folder_);
   job_ = world.broadcast(job_);
@@ -79,8 +81,23 @@ CaseStore::~CaseStore() {
   if (!fs::is_symlink(folder_.parent_path(), ignored)) fs::remove(folder_.parent_path(), ignored);
 }
 
+void CaseStore::require_one_study(const World& world) const {
+  if (world.size() == 1) return;
+  std::uint64_t design = 0;
+  for (std::size_t index = 0; index < study_->design().size(); ++index)
+    design = 31 * design + case_key(*study_, index);
+  const std::string own = fmt::format("{}the design = {}\n", fingerprint_, design);
+  const std::string first = world.broadcast(own);
+  world.together([&] {
+    if (own == first) return;
+    throw InputError(
+        "{}: the ranks have read studies that differ in {}. Keep the study and its files where all "
+        "ranks see the same copy.",
+        study_->source(), differences(own, first));
+  });
+}
+
 void CaseStore::open_folder(const fs::path& out) {
-  fingerprint_ = fingerprint(*study_, recorder_);
   folder_ = out / "unfinished" / fmt::format("{:016x}", digest(fingerprint_));
   std::error_code fault;
   fs::create_directories(folder_, fault);
@@ -119,6 +136,7 @@ void CaseStore::find_in_dataset(const fs::path& path, Places& places) {
       const std::vector<std::uint64_t> keys = dataset.case_keys(study_->design().parameters());
       for (std::uint32_t row = 0; row < keys.size(); ++row) {
         const auto wanted = places.find(keys[row]);
+        if (wanted == places.end()) dropped_.emplace_back(keys[row], row);
         if (wanted != places.end() && dataset.record(row))
           wanted->second = {Place::in_dataset, row};
       }
@@ -129,6 +147,7 @@ void CaseStore::find_in_dataset(const fs::path& path, Places& places) {
     for (auto& [key, place] : places) place = {};
   }
   dataset_.reset();
+  dropped_.clear();
   tell(fmt::format("no case of {} is used, since {}. It is replaced when this sweep is whole.",
                    path.string(), reason));
 }
@@ -178,6 +197,15 @@ bool CaseStore::matches(const fs::path& dataset) const {
   }
 }
 
+void CaseStore::keep_dropped_cases() const {
+  if (dropped_.empty()) return;
+  Journal journal(folder_ / fmt::format("{}-kept.journal", job_));
+  for (const auto& [key, row] : dropped_) {
+    if (const auto record = dataset_->record(row)) journal.append(key, *record);
+  }
+  journal.publish();
+}
+
 void CaseStore::discard_journals() {
   dataset_.reset();
   std::error_code ignored;
@@ -185,7 +213,8 @@ void CaseStore::discard_journals() {
     if (journal >= earlier_.size() || !has_other_cases_[journal])
       fs::remove(journal_path(journal), ignored);
   }
-  if (std::ranges::find(has_other_cases_, true) == has_other_cases_.end()) return;
+  if (dropped_.empty() && std::ranges::find(has_other_cases_, true) == has_other_cases_.end())
+    return;
   tell(
       fmt::format("{} holds finished cases that this design lacks. They are kept: run their "
                   "design to use them, or remove the folder.",

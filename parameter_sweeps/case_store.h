@@ -37,6 +37,8 @@ class CaseStore {
   [[nodiscard]] PackedRecord read(std::size_t index) const;
   /// Whether the file is a dataset of cases with this fingerprint.
   [[nodiscard]] bool matches(const std::filesystem::path& dataset) const;
+  /// Copies the cases that only the old dataset has into a journal, before that is replaced.
+  void keep_dropped_cases() const;
   /// Removes the journals, once a dataset is in place, but for any with cases that it lacks.
   void discard_journals();
 
@@ -51,6 +53,7 @@ class CaseStore {
   using Places = std::unordered_map<std::uint64_t, Place>;
 
   [[nodiscard]] std::filesystem::path journal_path(std::size_t journal) const;
+  void require_one_study(const World& world) const;
   void open_folder(const std::filesystem::path& out);
   /// Reads a share of the earlier journals, and returns a list of their whole entries.
   [[nodiscard]] std::string scan_journals(const World& world) const;
@@ -66,6 +69,8 @@ class CaseStore {
   /// For each earlier journal, whether it holds a case that this design lacks.
   std::vector<bool> has_other_cases_;
   std::optional<Dataset> dataset_;
+  std::vector<std::pair<std::uint64_t, std::size_t>>
+      dropped_;                ///< Its keys and rows that this design lacks.
   std::vector<Place> places_;  ///< By case.
 };
 

@@ -200,6 +200,21 @@ std::optional<PackedRecord> Dataset::record(std::size_t index) const {
   return record;
 }
 
+void Dataset::require_whole(const Study& study) {
+  // Those of the first releases have no checksums.
+  if (!file_.has("checksum")) return;
+  const Recorder recorder(study);
+  open_records(recorder.arrays());
+  const auto damaged =
+      std::ranges::find_if(order_, [&](std::size_t index) { return !record(index); });
+  arrays_ = {};
+  if (damaged == order_.end()) return;
+  throw InputError(
+      "{}: {} has been damaged or changed since it was solved. Sweep into that folder again, which "
+      "solves only such cases.",
+      source_, study.describe_case(*damaged));
+}
+
 Study Dataset::study_for(const Study& asked) const {
   StoredStudy kept(file_);
   Node document = kept.document(source_);

@@ -51,6 +51,8 @@ class Dataset {
   [[nodiscard]] std::vector<std::uint64_t> case_keys(std::span<const Parameter> parameters) const;
   /// Prepares `record`, for the arrays of such a study. They must outlive this dataset.
   void open_records(std::span<const RecordArray> arrays);
+  /// Throws InputError if a case of this study is not as it was written.
+  void require_whole(const Study& study);
   /// All rows of a case; nothing if it failed, or if they are not as they were written.
   [[nodiscard]] std::optional<PackedRecord> record(std::size_t index) const;
 

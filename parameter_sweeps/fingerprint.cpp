@@ -34,7 +34,8 @@ void add_settings(const Study& study, const Node& node, const std::string& key, 
   const bool swept = std::ranges::count(study.design().parameters(), key, &Parameter::key) > 0;
   // A file counts by its content, so that a study can move.
   const bool is_file = node.text.starts_with('/') && InputFiles().exists(node.text);
-  if (!swept) lines.insert(key + " = " + (is_file ? content_of(study, node.text) : node.text));
+  if (!swept && key != "solver.check")
+    lines.insert(key + " = " + (is_file ? content_of(study, node.text) : node.text));
 }
 
 }  // namespace
@@ -69,6 +70,12 @@ std::string fingerprint(const Study& study, const Recorder& recorder) {
   add_settings(study, study.resolved_case(), "", lines);
   for (const Parameter& parameter : study.design().parameters()) add(parameter.key, "swept");
   add("the version of fluxloop", version());
+  if (const char* options = std::getenv("PETSC_OPTIONS")) {
+    for (const std::string_view prefix : {"-field_", "-conductor_"}) {
+      if (std::string_view(options).find(prefix) != std::string_view::npos)
+        add("PETSC_OPTIONS", options);
+    }
+  }
   add("the finest scale of the cases", survey.finest_scale);
   add("the order of the probes", digest(join(study.base().probes->names, "\n")));
   add("dataset.points", dataset.points);

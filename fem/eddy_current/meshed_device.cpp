@@ -123,15 +123,8 @@ class MeshedDevice final : public Device {
   void add_terminals(Conductors::Layout& layout, double unit) {
     const DeviceMesh& device = geometry_->device();
     for (const std::vector<Side>& sides : device.terminals) {
-      std::vector<Point> corners;
-      for (const Side& side : sides) {
-        for (const std::size_t node : device.volumes->nodes_on(side))
-          corners.push_back(device.volumes->nodes()[node]);
-      }
-      const auto halvings =
-          std::ranges::count(device.touched_by(bounding_box(corners)), Mirror::flux_normal);
       sources.push_back({std::vector<double>(device.terminals.size())});
-      sources.back().currents[layout.terminals.size()] = unit / std::exp2(halvings);
+      sources.back().currents[layout.terminals.size()] = unit / device.copies_side_by_side(sides);
       layout.terminals.push_back(nodes_on(*space_, sides));
     }
     for (const auto& terminals : geometry_->circuits().closed) {

@@ -45,6 +45,7 @@ class Designs(SweepTest):
         for table in (
             "case,mesh.rail_width_mm,materials.rail.conductivity_S_per_m\na,5.5,3e7\nb,7,4e7\n",
             "Plan\r\nMesh.Rail_Width (mm);materials.rail.conductivity [MS/m]\r\n5,5;30\r\n7;40\r\n",
+            "n,mesh.rail_width,materials.rail.conductivity\n,mm,MS/m\n1,5.5,30\n2,7,40\n",
             "No.,mesh.rail_width,materials.rail.conductivity\n1,0.0055,3e7\n\n2,0.007,4e7",
         ):
             (self.folder / "cases.csv").write_text(table)

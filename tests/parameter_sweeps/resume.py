@@ -110,6 +110,21 @@ class Reuse(SweepTest):
         self.assertEqual(self.take_started(), [2, 2])
         self.expect_undisturbed(grid.format([1, 2, 3]))
 
+    def test_ranks_that_read_different_files_are_refused(self):
+        for rank in "01":
+            (self.folder / f"{rank}.csv").write_text(f"t_s,I_A\n0,0\n1,1{rank}\n")
+        own = 'exec "$@" --set excitation.waveform=$OMPI_COMM_WORLD_RANK.csv'
+        output = self.expect(2, scales(4), ranks=2, wrap=["sh", "-c", own, "sh"])
+        self.assertIn("differ in excitation.waveform", output)
+
+    def test_a_shorter_design_loses_no_finished_case(self):
+        self.expect(0, scales(6))
+        self.take_log()
+        self.assertIn("They are kept", self.expect(0, scales(2)))
+        self.expect(0, scales(6))
+        self.assertEqual(self.take_started(), [])
+        self.expect_undisturbed(scales(6))
+
     def test_more_sobol_points_keep_the_mesh_and_the_box(self):
         ranges = "{materials.rail.conductivity: [6e7, 9e7], mesh.rail_height: [18 mm, 26 mm]}"
         design = f"sweep={{sobol: {{cases: 4, ranges: {ranges}}}}}"

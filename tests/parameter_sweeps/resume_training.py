@@ -3,6 +3,7 @@
 import json
 import subprocess
 
+import h5py
 from sweeps import FLUXLOOP, SweepTest, options, wait_until
 
 
@@ -40,3 +41,8 @@ class ResumeTraining(SweepTest):
         train = [FLUXLOOP, "train", "rail.yaml", "--dataset", "out/dataset.partial.h5"]
         subprocess.run([*train, *options([surrogates])], cwd=self.folder, check=True)
         self.assertEqual(json.loads((self.folder / "out/summary.json").read_text())["cases"], 4)
+        with h5py.File(self.folder / "out/dataset.partial.h5", "r+") as file:
+            file["samples/B_T"][3, 0, 0, 0] += 1
+        run = subprocess.run([*train, *options([surrogates])], cwd=self.folder, capture_output=True)
+        self.assertIn(b"case 3", run.stderr)
+        self.assertEqual(run.returncode, 2)
