@@ -39,8 +39,13 @@ std::size_t axis_of_plane(const Mesh& mesh, const std::string& name, const Box& 
   return axis;
 }
 
-/// Also turns a mesh that lies on a mirror's negative side into its image.
-Mirrors place_mirrors(Mesh& mesh, std::span<const DevicePlan::Plane> planes) {
+Vector3 times_each(const Vector3& a, const Vector3& b) {
+  return {a[0] * b[0], a[1] * b[1], a[2] * b[2]};
+}
+
+/// Also turns a mesh that lies on a mirror's negative side into its image, and notes that in
+/// `side`.
+Mirrors place_mirrors(Mesh& mesh, std::span<const DevicePlan::Plane> planes, Vector3& side) {
   std::vector<Point> corners;
   for (const Part& part : mesh.parts) {
     const Box box = mesh.box_of(part.nodes);
@@ -64,6 +69,7 @@ Mirrors place_mirrors(Mesh& mesh, std::span<const DevicePlan::Plane> planes) {
   }
   for (std::size_t axis = 0; axis < 3; ++axis) {
     if (mirrors[axis] == Mirror::none) continue;
+    side[axis] = std::copysign(1.0, bounds.centre()[axis]);
     for (Point& node : mesh.nodes)
       node[axis] = std::abs(node[axis]) > slack ? std::abs(node[axis]) : 0;
   }
@@ -174,6 +180,10 @@ std::vector<DeviceMesh::Patch> make_section(const DeviceMesh& device, const std:
                                             std::span<const Side> sides) {
   std::vector<DeviceMesh::Patch> patches;
   for (const Side& side : sides) add_patches(*device.volumes, side, patches);
+  for (auto& [point, area] : patches) {
+    point = times_each(point, device.meshed_side);
+    area = times_each(area, device.meshed_side);
+  }
   const Vector3 first = patches.front().area;
   const double largest = std::ranges::max(first, {}, [](double x) { return std::abs(x); });
   const double copies = device.copies_side_by_side(sides);
@@ -190,7 +200,11 @@ std::vector<DeviceMesh::Patch> make_section(const DeviceMesh& device, const std:
 
 DeviceMesh::DeviceMesh(Mesh mesh, DevicePlan given) : source(mesh.source), plan(std::move(given)) {
   for (Point& node : mesh.nodes) node = plan.unit * node;
-  mirrors = place_mirrors(mesh, plan.symmetry);
+  mirrors = place_mirrors(mesh, plan.symmetry, meshed_side);
+  for (DevicePlan::Coil& own : plan.coils) {
+    own.axis = times_each(own.axis, fold(meshed_side, mirrors).flux_signs);
+    if (own.centre) own.centre = times_each(*own.centre, meshed_side);
+  }
   volumes = std::make_shared<const VolumeMesh>(mesh);
   const Topology topology(mesh);
   for (const Part& part : mesh.parts) {

@@ -78,6 +78,9 @@ struct DeviceMesh {
   std::string source;
   DevicePlan plan;
   Mirrors mirrors{};
+  /// Negative along each axis on which the file's mesh was turned into its image. The coils of the
+  /// plan are turned with it, and the sections lie where the file has them.
+  Vector3 meshed_side{1, 1, 1};
   std::shared_ptr<const VolumeMesh> volumes;
   std::vector<int> bodies;  ///< By cell: 0 for air, then the conductors, then the coils.
   std::vector<Outer> boundary;

@@ -122,6 +122,7 @@ class MeshedDevice final : public Device {
 
   void add_terminals(Conductors::Layout& layout, double unit) {
     const DeviceMesh& device = geometry_->device();
+    unit *= fold(device.meshed_side, device.mirrors).potential_sign;
     for (const std::vector<Side>& sides : device.terminals) {
       sources.push_back({std::vector<double>(device.terminals.size())});
       sources.back().currents[layout.terminals.size()] = unit / device.copies_side_by_side(sides);

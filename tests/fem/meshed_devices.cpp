@@ -181,6 +181,20 @@ TEST(MeshedDevice, ACoilMakesTheFieldOfAThickSolenoid) {
   }
 }
 
+TEST(MeshedDevice, SourcesOnAMirrorsNegativeSideKeepTheirSense) {
+  const std::string turned = " -string 'Mesh.ScalingFactor = -1;'";
+  const Solved bar(Meshed("devices/bars", turned)
+                       .study("order: 2, symmetry: {b: flux_parallel}",
+                              bars + "terminals: {a: 1}\nsections: [a_end]"));
+  EXPECT_NEAR(bar.totals[first_section][0], -3, 1e-6);
+  EXPECT_GT(bar.phasor({-0.02, 0.006, 0.005}, 1).real(), 0);
+
+  const Solved ring(Meshed("devices/coil", "-setnumber quarter 0 -setnumber lift 1" + turned)
+                        .study("order: 2, symmetry: {floor: flux_parallel}", coil));
+  EXPECT_NEAR(ring.phasor({0, 0, -0.025}, 2).real(),
+              -100 * (field_on_axis(0) - field_on_axis(0.05)), 5 * field_on_axis(0));
+}
+
 TEST(MeshedDevice, ACoilIsTheSameAboutAnyCentreInItsHole) {
   const Solved solved(
       Meshed("devices/coil", "-setnumber quarter 0")
