@@ -103,7 +103,7 @@ def team7_currents(folder: Path) -> Iterator[Result]:
 
 
 def team(folder: Path) -> Iterator[Result]:
-    """The TEAM problems, and the figure of docs/team.md, which goes to build/team.png."""
+    """The TEAM problems, and the figure of docs/team.png, which goes to build/team.png."""
     figure = Figure(figsize=(10, 6.4), layout="constrained", dpi=90)
     (low, high), (tube, brick) = figure.subplots(2, 2)
     x = np.arange(0, 289, 18)

@@ -22,7 +22,7 @@ function(fluxloop_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 1200)
 endfunction()
 
-# Other programs' readers must open what we write.
+# Runs a module of formats/, or one class of it. A second argument is its label.
 function(fluxloop_python_test name)
   add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -B -m unittest ${name}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/formats)
@@ -36,6 +36,7 @@ fluxloop_test(meshes SOURCES meshes/blocks.cpp meshes/mesh_space.cpp meshes/msh_
 fluxloop_test(measurements SOURCES core/comparison.cpp core/instrument_files.cpp)
 fluxloop_test(parameter_sweeps SOURCES parameter_sweeps/sweep.cpp LIBRARIES fluxloop_parameter_sweeps)
 fluxloop_test(bad_input SOURCES app/bad_input.cpp)
+fluxloop_python_test(manual.Text)
 include(sweeps.cmake)
 
 if(FLUXLOOP_FEM)
@@ -58,7 +59,8 @@ if(FLUXLOOP_FEM AND FLUXLOOP_TRAINING)
     SOURCES plugins/loops.cpp plugins/reduced.cpp plugins/runtime.cpp plugins/stepping.cpp
     LIBRARIES fluxloop_plugins fluxloop_runtime nlohmann_json::nlohmann_json)
   fluxloop_python_test(embedding unsanitized)
-  fluxloop_python_test(tutorial unsanitized)
+  fluxloop_python_test(manual.Quick unsanitized)
+  fluxloop_python_test(manual.Slow long)
   fluxloop_test(stored SOURCES app/stored.cpp)
   fluxloop_python_test(dataset_in_h5py)
   fluxloop_python_test(fields_in_vtk long)
