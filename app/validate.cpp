@@ -1,6 +1,7 @@
 #include "app/enriched_model.h"
 #include "app/mesh_check.h"
 #include "app/report/validation_report.h"
+#include "core/alignment.h"
 #include "core/error.h"
 #include "plugins/modules.h"
 
@@ -67,13 +68,8 @@ bool validate(Job& job, const Arguments& arguments) {
   }();
   require_overlap(observations, *study.base().problem, settings);
   std::optional<GuardedModel> guard;
-  bool only_its_times = false;
-  if (!arguments.model.empty()) {
-    ModelFile file(arguments.model);
-    only_its_times = file.method != "reduced";
-    guard.emplace(study, std::move(file));
-  }
-  const Case question = case_for(study, observations, only_its_times);
+  if (!arguments.model.empty()) guard.emplace(study, ModelFile(arguments.model));
+  const Case question = case_for(study, observations, guard && guard->keeps_its_times());
   job.open_output(results);
 
   const std::unique_ptr<FieldModel> solver = guard ? nullptr : job.make_solver();

@@ -1,5 +1,6 @@
 fluxloop_library(core
   SOURCES
+    agreement.cpp alignment.cpp probe_lookup.cpp
     anchors.cpp averaging.cpp box_tree.cpp case_table.cpp column_choice.cpp comparison.cpp
     design.cpp document.cpp field_model.cpp files.cpp flux_columns.cpp geometry.cpp grid_space.cpp
     hdf5.cpp input_files.cpp installation.cpp krylov.cpp measured_columns.cpp model_file.cpp

@@ -31,13 +31,11 @@ struct Comparison {
   std::vector<Agreement> groups;
   Agreement overall;  ///< It lists no rows, and passes if every group does.
 
+  /// Fills in the errors and the verdict of each group, and `overall`. Throws InputError.
+  void judge(const ValidationSettings& settings);
   /// The table comparison.csv.
   [[nodiscard]] Table table() const;
 };
-
-/// Throws InputError unless a row falls within the run, so that no solve is spent on such a file.
-void require_overlap(const Observations& observations, const Problem& problem,
-                     const ValidationSettings& settings);
 
 /// Picks the component, aligns the times, and judges each group. Throws InputError.
 [[nodiscard]] Comparison compare(Observations observations, const Prediction& prediction,

@@ -8,6 +8,7 @@
 
 #include "core/error.h"
 #include "core/flux_columns.h"
+#include "core/probe_lookup.h"
 #include "core/text.h"
 
 namespace fluxloop {
@@ -38,7 +39,10 @@ class Places {
  public:
   Places(const TableReader& table, const Case& job, const ValidationSettings& settings,
          std::optional<std::size_t> times)
-      : job_(&job), names_(find_column(table, {"probe", "name"})), only_(settings.probe) {
+      : job_(&job),
+        probes_(job.probes->names),
+        names_(find_column(table, {"probe", "name"})),
+        only_(settings.probe) {
     if (has_positions(table, settings, times))
       positions_.emplace(table, job.problem->geometry().dimension());
     if (positions_ || names_) return;
@@ -50,7 +54,7 @@ class Places {
           table.source(), known.empty() ? "NAME" : known.front());
     }
     if (only_.empty()) only_ = known.front();
-    if (!probe_called(only_)) {
+    if (!probes_.find(only_)) {
       throw InputError("validation.probe: the study has no probe \"{}\". {}", only_,
                        suggest(only_, known));
     }
@@ -60,7 +64,8 @@ class Places {
   /// another probe than the one asked for.
   std::optional<std::uint32_t> read(TableReader& table, Probes& sites) {
     const std::string_view name = names_ ? table.text(*names_) : only_;
-    if (!only_.empty() && !equal_ignoring_case(name, only_)) return std::nullopt;
+    if (!only_.empty() && !equal_ignoring_case(without_apostrophe(name), without_apostrophe(only_)))
+      return std::nullopt;
     const Point given = positions_ ? positions_->read(table) : Point{};
     if (const auto known = known_.find(std::pair(std::string(name), given)); known != known_.end())
       return known->second;
@@ -70,11 +75,11 @@ class Places {
       if (const auto fault = why_unusable(job_->problem->geometry(), given))
         table.fail(
             fmt::format("{} {}. Check the unit, or remove the row.", describe(given), *fault));
-      sites.names.push_back(names_ && !name.empty() ? std::string(name)
+      sites.names.push_back(names_ && !name.empty() ? std::string(without_apostrophe(name))
                                                     : std::to_string(sites.names.size() + 1));
       sites.points.push_back(given);
     } else {
-      const auto probe = probe_called(name);
+      const auto probe = probes_.find(name);
       if (!probe) {
         table.fail(fmt::format("the study has no probe \"{}\". {}", name,
                                suggest(name, job_->probes->names)));
@@ -86,20 +91,8 @@ class Places {
   }
 
  private:
-  [[nodiscard]] std::optional<std::size_t> probe_called(std::string_view name) const {
-    const std::vector<std::string>& names = job_->probes->names;
-    auto found = std::ranges::find(names, name);
-    // A table of results puts an apostrophe before a name that looks like a formula.
-    if (found == names.end() && name.starts_with('\'')) name.remove_prefix(1);
-    if (found == names.end()) {
-      found = std::ranges::find_if(
-          names, [&](const std::string& own) { return equal_ignoring_case(own, name); });
-    }
-    if (found == names.end()) return std::nullopt;
-    return found - names.begin();
-  }
-
   const Case* job_;
+  ProbeLookup probes_;
   std::optional<std::size_t> names_;
   std::optional<PositionColumns> positions_;
   std::string only_;

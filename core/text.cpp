@@ -94,7 +94,10 @@ std::string suggest(std::string_view typed, std::span<const std::string> candida
   if (const auto word = nearest_word(typed, candidates)) {
     return fmt::format("Did you mean \"{}\"?", *word);
   }
-  return fmt::format("Choose from: {}.", join(candidates));
+  constexpr std::size_t most = 40;
+  if (candidates.size() <= most) return fmt::format("Choose from: {}.", join(candidates));
+  return fmt::format("Choose from: {}, and {} more.", join(candidates.first(most)),
+                     candidates.size() - most);
 }
 
 std::string describe(const Point& point) {

@@ -39,6 +39,41 @@ std::vector<Point> stand_ins(const Geometry& geometry, const Box& box) {
   return points;
 }
 
+/// A surrogate's solution, with the B at the probes by which the guard has judged it.
+class JudgedSolution final : public Solution {
+ public:
+  JudgedSolution(std::unique_ptr<Solution> solution, const Case& job, std::vector<double> flux)
+      : solution_(std::move(solution)),
+        probes_(job.probes),
+        frames_(job.problem->times().size()),
+        flux_(std::move(flux)) {}
+
+  [[nodiscard]] std::vector<double> flux_density(std::span<const Site> sites) const override {
+    const auto is_probe = [&](const Site& site, const Point& probe) {
+      return site.point == probe && site.first_frame == 0 && site.frames == frames_;
+    };
+    return std::ranges::equal(sites, probes_->points, is_probe) ? flux_
+                                                                : solution_->flux_density(sites);
+  }
+  [[nodiscard]] std::vector<double> further_fields(std::span<const Site> sites) const override {
+    return solution_->further_fields(sites);
+  }
+  [[nodiscard]] std::vector<std::vector<double>> totals() const override {
+    return solution_->totals();
+  }
+  [[nodiscard]] std::vector<double> impulse() const override { return solution_->impulse(); }
+  [[nodiscard]] std::optional<double> error_estimate(std::span<const Site> sites,
+                                                     std::span<const double> flux) const override {
+    return solution_->error_estimate(sites, flux);
+  }
+
+ private:
+  std::unique_ptr<Solution> solution_;
+  std::shared_ptr<const Probes> probes_;
+  std::size_t frames_;
+  std::vector<double> flux_;
+};
+
 }  // namespace
 
 GuardedModel::GuardedModel(const Study& study, ModelFile file)
@@ -175,7 +210,9 @@ std::unique_ptr<Solution> GuardedModel::solve_instead(const Case& job) {
 }
 
 std::unique_ptr<Solution> GuardedModel::solve(const Case& job) {
-  return consult(job, {}) ? std::move(attempt_.solution) : solve_instead(job);
+  std::vector<double> flux(3 * job.probes->points.size() * job.problem->times().size());
+  if (!consult(job, flux)) return solve_instead(job);
+  return std::make_unique<JudgedSolution>(std::move(attempt_.solution), job, std::move(flux));
 }
 
 void GuardedModel::flux_at_probes(const Case& job, std::span<double> out) {

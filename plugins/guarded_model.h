@@ -51,6 +51,8 @@ class GuardedModel final : public FieldModel {
   void allow_solver(bool allowed) { solver_allowed_ = allowed; }
 
   [[nodiscard]] std::string name() const { return file_.name + (relief_ ? "+reduced" : ""); }
+  /// Whether the surrogate knows only the output times that it was trained on.
+  [[nodiscard]] bool keeps_its_times() const { return network_ != nullptr; }
   /// On the case that was solved last.
   [[nodiscard]] const Verdict& verdict() const { return verdict_; }
   [[nodiscard]] const Tally& tally() const { return tally_; }
@@ -66,8 +68,7 @@ class GuardedModel final : public FieldModel {
     std::unique_ptr<Solution> solution;
   };
 
-  /// Whether the surrogate answers; if not, the verdict says why. `flux` gets B at the probes,
-  /// unless it is empty.
+  /// Whether the surrogate answers; if not, the verdict says why. `flux` gets B at the probes.
   [[nodiscard]] bool consult(const Case& job, std::span<double> flux);
   [[nodiscard]] std::optional<std::string> objection_to(const Case& job) const;
   [[nodiscard]] std::unique_ptr<Solution> solve_instead(const Case& job);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/cubic.h"
+#include "core/probe_lookup.h"
 #include "core/registry.h"
 #include "core/text.h"
 #include "core/trace.h"
@@ -57,8 +58,10 @@ class Calibration final : public Loop {
         top.fail("loop.fit", fmt::format("{} is listed twice. Keep one.", key));
       if (base.number(key) == 0) top.fail(key, "a fit cannot start from zero. Give a first guess.");
     }
-    for (const std::string& name : trace_.probes) {
-      if (probe_of(*base.probes, name) < base.probes->names.size()) continue;
+    const auto probes = probes_in(base);
+    if (const auto lacking = std::find(probes.begin(), probes.end(), std::nullopt);
+        lacking != probes.end()) {
+      const std::string& name = trace_.probes[lacking - probes.begin()];
       top.fail("loop.measured",
                name.empty() ? fmt::format("{} does not say which probe a row is of. Give it a "
                                           "column \"probe\", or keep one probe in the study.",
@@ -108,20 +111,19 @@ class Calibration final : public Loop {
     return std::clamp(std::exp(logarithm), 1 / widest_factor, widest_factor);
   }
 
-  static std::size_t probe_of(const Probes& probes, const std::string& name) {
-    if (name.empty()) return probes.names.size() == 1 ? 0 : probes.names.size();
-    auto found = std::ranges::find(probes.names, name);
-    if (found == probes.names.end())
-      found = std::ranges::find_if(
-          probes.names, [&](const std::string& own) { return equal_ignoring_case(own, name); });
-    return static_cast<std::size_t>(found - probes.names.begin());
+  /// For each of the trace's names, the study's probe.
+  [[nodiscard]] std::vector<std::optional<std::size_t>> probes_in(const Case& base) const {
+    const ProbeLookup lookup(base.probes->names);
+    std::vector<std::optional<std::size_t>> probes;
+    for (const std::string& name : trace_.probes)
+      probes.push_back(name.empty() && base.probes->names.size() == 1 ? 0 : lookup.find(name));
+    return probes;
   }
 
   /// Those from the first output time to the last.
   [[nodiscard]] std::vector<Sample> samples_of(const Case& base) const {
     const auto times = base.problem->times();
-    std::vector<std::size_t> probes;
-    for (const std::string& name : trace_.probes) probes.push_back(probe_of(*base.probes, name));
+    const auto probes = probes_in(base);
     std::vector<Sample> samples;
     for (std::size_t row = 0; row < trace_.times.size(); ++row) {
       const double time = trace_.times[row];
@@ -129,7 +131,7 @@ class Calibration final : public Loop {
            axis < 3 && time >= times.front() * (1 - 1e-9) && time <= times.back() * (1 + 1e-9);
            ++axis) {
         if (!std::isnan(trace_.flux[row][axis]))
-          samples.push_back({row, probes[trace_.probe_of[row]], axis, Cubic(time, times)});
+          samples.push_back({row, probes[trace_.probe_of[row]].value(), axis, Cubic(time, times)});
       }
     }
     return samples;

@@ -6,6 +6,7 @@
 #include <complex>
 #include <numbers>
 
+#include "core/alignment.h"
 #include "core/error.h"
 #include "tests/support/workspace.h"
 
