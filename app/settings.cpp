@@ -25,6 +25,15 @@ std::string top_key(const ManualRow& row) {
   return row.key.substr(0, row.key.find('.'));
 }
 
+/// A key's choices may differ with the kind of mesh. This is the longest list of them.
+std::string widest_choice(const ManualRow& row, const Rows& rows) {
+  std::string allowed = row.allowed;
+  for (const ManualRow& other : rows) {
+    if (other.key == row.key && other.allowed.starts_with(allowed + ", ")) allowed = other.allowed;
+  }
+  return allowed;
+}
+
 /// Each key once, with those of one section together.
 void print_table(std::string_view title, const Rows& rows) {
   fmt::print("\n## {}\n\n| key | default | values | meaning |\n| --- | --- | --- | --- |\n", title);
@@ -32,7 +41,8 @@ void print_table(std::string_view title, const Rows& rows) {
   for (const ManualRow& first : rows) {
     for (const ManualRow& row : rows) {
       if (top_key(row) != top_key(first) || !shown.insert(row.key).second) continue;
-      fmt::print("| `{}` | {} | {} | {} |\n", row.key, row.fallback, row.allowed, row.doc);
+      fmt::print("| `{}` | {} | {} | {} |\n", row.key, row.fallback, widest_choice(row, rows),
+                 row.doc);
     }
   }
 }
