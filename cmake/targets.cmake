@@ -9,7 +9,8 @@ function(fluxloop_library name)
   add_library(fluxloop_${name} SHARED ${arg_SOURCES})
   target_include_directories(fluxloop_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(fluxloop_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
-  target_link_options(fluxloop_${name} PRIVATE LINKER:--as-needed)
+  # A library that binds its own functions has fewer symbols to look up at every start.
+  target_link_options(fluxloop_${name} PRIVATE LINKER:--as-needed LINKER:-Bsymbolic-functions)
   set_target_properties(fluxloop_${name} PROPERTIES
     INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
   install(TARGETS fluxloop_${name} DESTINATION lib/fluxloop)

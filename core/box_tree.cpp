@@ -20,6 +20,9 @@ BoxTree::BoxTree(std::span<const Point> items, std::size_t leaf_size)
 BoxTree::BoxTree(std::span<const Box> items, std::size_t leaf_size)
     : nodes_{{.end = items.size()}}, order_(items.size()) {
   std::iota(order_.begin(), order_.end(), 0);
+  std::vector<Point> centres;
+  centres.reserve(items.size());
+  for (const Box& item : items) centres.push_back(item.centre());
   for (std::size_t index = 0; index < nodes_.size(); ++index) {
     Node node = nodes_[index];
     node.box = items[order_[node.begin]];
@@ -28,10 +31,9 @@ BoxTree::BoxTree(std::span<const Box> items, std::size_t leaf_size)
     if (node.end - node.begin > leaf_size) {
       const std::size_t axis = node.box.axes_by_size()[2];
       const std::size_t middle = (node.begin + node.end) / 2;
-      std::nth_element(&order_[node.begin], &order_[middle], order_.data() + node.end,
-                       [&](std::size_t a, std::size_t b) {
-                         return items[a].centre()[axis] < items[b].centre()[axis];
-                       });
+      std::nth_element(
+          &order_[node.begin], &order_[middle], order_.data() + node.end,
+          [&](std::size_t a, std::size_t b) { return centres[a][axis] < centres[b][axis]; });
       node.children = nodes_.size();
       nodes_.push_back({.begin = node.begin, .end = middle});
       nodes_.push_back({.begin = middle, .end = node.end});

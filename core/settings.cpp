@@ -58,7 +58,13 @@ Node Section::run(const Body& body) {
 
 const Node* Section::peek(const std::string& key) const {
   const auto swept = reading_->overrides.find(prefix_ + key);
-  const Node* node = swept != reading_->overrides.end() ? swept->second : node_->find(key);
+  const Node* node = swept != reading_->overrides.end() ? swept->second : nullptr;
+  // A long map, as of probes, is declared in its own order. Searching it for each would be
+  // quadratic.
+  if (const std::size_t last = declared_.size() - 1;
+      node == nullptr && last < node_->children.size() && node_->children[last].key == key)
+    node = &node_->children[last];
+  if (node == nullptr) node = node_->find(key);
   return node != nullptr && node->kind != Node::Kind::null ? node : nullptr;
 }
 
@@ -146,7 +152,8 @@ double Section::read_number(const std::string& key, const Node* node, double fal
 }
 
 void Section::add(const std::string& key, double& value, const Rule& rule) {
-  value = read_number(key, declare_scalar(key, rule, with_unit(value, rule.unit)), value, rule);
+  const std::string fallback = reading_->manual != nullptr ? with_unit(value, rule.unit) : "";
+  value = read_number(key, declare_scalar(key, rule, fallback), value, rule);
   resolved_.children.push_back(scalar(key, with_unit(value, rule.unit)));
 }
 

@@ -1,10 +1,14 @@
 fluxloop_declarations(meshes
   SOURCES
+    skins.cpp
     blocks.cpp circuits.cpp device_geometry.cpp device_mesh.cpp faceting.cpp graded_grid.cpp hull.cpp
     lagrange.cpp mesh.cpp mesh_settings.cpp mesh_space.cpp msh_file.cpp rail.cpp steel.cpp topology.cpp
     volume_mesh.cpp
   PUBLIC fluxloop_core
   PRIVATE Boost::headers)
+
+# Reading a mesh calls small functions for every cell, which can be inlined only with this.
+target_compile_options(fluxloop_meshes PRIVATE -fno-semantic-interposition)
 
 if(FLUXLOOP_FEM)
   fluxloop_library(air_mesher SOURCES air_mesher.cpp PUBLIC fluxloop_meshes PRIVATE ${GMSH_LIBRARY})

@@ -83,9 +83,12 @@ void check_coil(const DeviceMesh& device, std::size_t body) {
     }
   }
   constexpr int steps = 200;
+  // Curved cells bulge a little beyond their nodes.
+  const Box near_coil = box.padded(0.02 * box.diagonal());
   for (int step = -steps; step <= steps; ++step) {
     const Point point = centre + (box.diagonal() * step / (2 * steps)) * coil.axis;
-    if (std::cmp_not_equal(device.body_at(fold(point, device.mirrors).point).value_or(0), body))
+    const Point folded = fold(point, device.mirrors).point;
+    if (!near_coil.contains(folded) || std::cmp_not_equal(device.body_at(folded).value_or(0), body))
       continue;
     throw InputError(
         "{}: the axis through the middle of the coil \"{}\" meets its winding at {}. Check "

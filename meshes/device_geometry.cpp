@@ -6,24 +6,9 @@
 namespace fluxloop {
 namespace {
 
-/// Further bodies share the features of these.
-constexpr std::size_t most_skins = 8;
 constexpr double most_lost_to_facets = 0.005;
 /// In the device's widths. Nearer than this, a wall changes its field by percents.
 constexpr double nearest_wall = 1.5;
-
-double distance_to(const std::array<Point, 3>& corners, const Point& point) {
-  const Vector3 normal = cross(corners[1] - corners[0], corners[2] - corners[0]);
-  double nearest = INFINITY;
-  for (std::size_t i = 0; i < 3; ++i) {
-    const Vector3 edge = corners[(i + 1) % 3] - corners[i];
-    const Vector3 offset = point - corners[i];
-    if (dot(cross(edge, offset), normal) >= 0) continue;
-    nearest = std::min(
-        nearest, norm(offset - std::clamp(dot(offset, edge) / dot(edge, edge), 0.0, 1.0) * edge));
-  }
-  return std::isinf(nearest) ? std::abs(dot(point - corners[0], normal)) / norm(normal) : nearest;
-}
 
 }  // namespace
 
@@ -31,34 +16,10 @@ DeviceGeometry::DeviceGeometry(const Mesh& mesh, DevicePlan plan)
     : device_(mesh, std::move(plan)),
       circuits_(device_),
       extent_(device_.whole_box(1)),
-      depths_(1),
-      skins_(std::min(device_.body_count(), most_skins)) {
-  const VolumeMesh& volumes = *device_.volumes;
-  const bool simplex = volumes.shape() == Shape::tetrahedron;
-  for (std::size_t body = 1; body <= device_.body_count(); ++body) {
+      skins_(device_) {
+  for (std::size_t body = 1; body <= device_.body_count(); ++body)
     extent_ = unfold(extent_.joined(device_.whole_box(body)), mirrors());
-    double area = 0;
-    double volume = 0;
-    for (const Side& side : device_.surfaces[body]) {
-      const std::vector<std::size_t> nodes = volumes.nodes_on(side);
-      for (std::size_t last = 2; last < (simplex ? 3U : 4U); ++last) {
-        const auto& [a, b, c] = skins_[(body - 1) % most_skins].triangles.emplace_back(
-            Triangle{volumes.nodes()[nodes[0]], volumes.nodes()[nodes[last - 1]],
-                     volumes.nodes()[nodes[last]]});
-        area += norm(cross(b - a, c - a)) / 2;
-      }
-      volume += (simplex ? 3 : 1) * volumes.volume_of(side.cell);
-    }
-    depths_.push_back(area > 0 ? volume / area : 0);
-  }
-  for (std::size_t i = 0; i < skins_.size(); ++i) skins_[i].first_body = i + 1;
-  std::erase_if(skins_, [](const Skin& skin) { return skin.triangles.empty(); });
-  for (Skin& skin : skins_) {
-    std::vector<Box> boxes;
-    for (const Triangle& triangle : skin.triangles) boxes.push_back(bounding_box(triangle));
-    skin.tree.emplace(boxes, 4);
-  }
-  for (std::size_t cell = 0; cell < volumes.size(); ++cell) {
+  for (std::size_t cell = 0; cell < device_.volumes->size(); ++cell) {
     if (device_.bodies[cell] > 0) filled_.push_back(cell);
   }
   look_for_doubts();
@@ -117,10 +78,7 @@ Point DeviceGeometry::draw_near_material(Random& random, double spread) const {
     point = device_.volumes->centre_of(cell);
     spread = std::cbrt(device_.volumes->volume_of(cell)) / 2;
   } else {
-    const auto& triangles = skins_[random.below(skins_.size())].triangles;
-    const auto& [a, b, c] = triangles[random.below(triangles.size())];
-    const double across = std::sqrt(random.uniform());
-    point = a + across * (b - a + random.uniform() * (c - b));
+    point = skins_.draw(random);
     spread = std::min(spread, extent_.diagonal() / 20);
   }
   for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -135,7 +93,6 @@ std::optional<std::string> DeviceGeometry::objection(const Point& point) const {
   return "lies outside the mesh";
 }
 
-// B has a kink at each surface, and decays into a body and more slowly away from it.
 void DeviceGeometry::add_features(const Point& folded, double length,
                                   std::vector<float>& features) const {
   const Box reach = surroundings().clipped(device_.volumes->bounds());
@@ -143,17 +100,7 @@ void DeviceGeometry::add_features(const Point& folded, double length,
     features.push_back(static_cast<float>(
         std::asinh(3 * (folded[axis] - reach.centre()[axis]) / reach.size(axis))));
   }
-  const std::size_t body = device_.body_at(folded).value_or(0);
-  for (const Skin& skin : skins_) {
-    double distance = INFINITY;
-    skin.tree.value().near(folded, distance, [&](std::size_t i) {
-      distance = std::min(distance, distance_to(skin.triangles[i], folded));
-    });
-    const double depth = distance / length;
-    const double sign = body > 0 && (body - skin.first_body) % most_skins == 0 ? -1 : 1;
-    for (const double value : {sign * std::tanh(depth), std::exp(-depth), 1 / (1 + depth / 4)})
-      features.push_back(static_cast<float>(value));
-  }
+  skins_.add_features(folded, device_.body_at(folded).value_or(0), length, features);
 }
 
 }  // namespace fluxloop

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "meshes/circuits.h"
+#include "meshes/skins.h"
 
 namespace fluxloop {
 
@@ -15,7 +16,7 @@ class DeviceGeometry final : public Geometry {
   /// Around all the conductors and coils.
   [[nodiscard]] const Box& extent() const { return extent_; }
   /// The mean depth of the cells under a conductor's surface.
-  [[nodiscard]] double cell_depth(std::size_t region) const { return depths_[region]; }
+  [[nodiscard]] double cell_depth(std::size_t region) const { return skins_.cell_depth(region); }
 
   /// What is doubtful about the mesh, whatever the case.
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
@@ -33,22 +34,13 @@ class DeviceGeometry final : public Geometry {
                     std::vector<float>& features) const override;
 
  private:
-  using Triangle = std::array<Point, 3>;
-  /// The surfaces of some bodies.
-  struct Skin {
-    std::size_t first_body = 0;
-    std::vector<Triangle> triangles;
-    std::optional<BoxTree> tree;
-  };
-
   void look_for_doubts();
 
   DeviceMesh device_;
   Circuits circuits_;
   Box extent_;
-  std::vector<double> depths_;
+  Skins skins_;
   std::vector<std::string> warnings_;
-  std::vector<Skin> skins_;
   std::vector<std::size_t> filled_;  ///< The cells that are not air.
 };
 

@@ -7,6 +7,8 @@ namespace {
 
 /// Faces that meet at a larger angle, in rad, make a true edge.
 constexpr double sharpest_facet = 0.7;
+/// A smaller one is rounding.
+constexpr double flattest_facet = 1e-9;
 
 }  // namespace
 
@@ -25,7 +27,7 @@ double volume_lost_to_facets(const VolumeMesh& mesh, std::span<const Side> surfa
       const auto [other, is_new] =
           areas_by_edge.try_emplace(std::minmax(nodes[i], nodes[(i + 1) % corners]), area);
       const double angle = std::atan2(norm(cross(area, other->second)), dot(area, other->second));
-      if (is_new || angle > sharpest_facet) continue;
+      if (is_new || angle < flattest_facet || angle > sharpest_facet) continue;
       const double length = norm(at(i + 1) - at(i));
       const double width =
           (corners == 3 ? 2 : 1) * std::min(norm(area), norm(other->second)) / length;

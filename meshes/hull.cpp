@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
+#include <cstdint>
 #include <numbers>
 
 #include "core/error.h"
@@ -48,6 +48,8 @@ class HullMesher {
 
   Mesh build() {
     const std::array counts{stern_ + middle_ + bow_, side_, side_};
+    const std::size_t width = 2 * side_ + 1;
+    numbers_.resize((2 * counts[0] + 1) * width * width);
     for (int cell = 0; cell < counts[0] * side_ * side_; ++cell) {
       const std::array position{cell / side_ / side_, cell / side_ % side_, cell % side_};
       const Index origin{2 * position[0], 2 * position[1], 2 * position[2], 0};
@@ -78,14 +80,26 @@ class HullMesher {
   }
 
   void add_cell(Shape shape, const Index& origin, const std::array<std::size_t, 3>& axes) {
-    for (const std::vector<int>& parents : info(shape).parents) {
-      const Point place = mean_of(info(shape).corners, parents);
+    const ShapeInfo& kind = info(shape);
+    for (const std::vector<int>& parents : kind.parents) {
+      const Point place = mean_of(kind.corners, parents);
       Index index = origin;
       for (std::size_t i = 0; i < 3; ++i) index[axes[i]] += static_cast<int>(2 * place[i]);
-      const auto [entry, is_new] = numbers_.try_emplace(index, mesh_.nodes.size());
-      if (is_new) mesh_.nodes.push_back(position_of(index));
-      mesh_.parts[shape == Shape::hexahedron ? 0 : 1].nodes.push_back(entry->second);
+      mesh_.parts[shape == Shape::hexahedron ? 0 : 1].nodes.push_back(number_of(index));
     }
+  }
+
+  /// Adds the node if it is new.
+  std::size_t number_of(const Index& index) {
+    const std::size_t width = 2 * side_ + 1;
+    std::vector<std::size_t>& layers = numbers_[(index[0] * width + index[1]) * width + index[2]];
+    const std::size_t layer = index[layer_axis];
+    if (layer >= layers.size()) layers.resize(layer == 0 ? 1 : 2 * layers_ + 3, SIZE_MAX);
+    if (layers[layer] == SIZE_MAX) {
+      layers[layer] = mesh_.nodes.size();
+      mesh_.nodes.push_back(position_of(index));
+    }
+    return layers[layer];
   }
 
   [[nodiscard]] Point position_of(const Index& index) const {
@@ -119,7 +133,7 @@ class HullMesher {
   int side_ = 0;
   int layers_ = 0;
   Mesh mesh_{"the built-in hull", {}, {{"air", Shape::hexahedron}, {"hull", Shape::quadrilateral}}};
-  std::map<Index, std::size_t> numbers_;
+  std::vector<std::vector<std::size_t>> numbers_;  ///< [place in the block][layer]
 };
 
 }  // namespace

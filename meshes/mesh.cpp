@@ -23,11 +23,10 @@ Point missing_node(const Mesh& mesh, const ShapeInfo& shape, std::span<const std
   return sum;
 }
 
-}  // namespace
-
-const ShapeInfo& info(Shape shape) {
+/// Out of line, so that `info`, which is called for every cell, stays a few instructions.
+[[gnu::noinline]] std::array<ShapeInfo, 4> make_shapes() {
   // clang-format off
-  static const std::array<ShapeInfo, 4> shapes{{
+  return {{
       {2, {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}},
        {{0}, {1}, {2}, {0, 1}, {1, 2}, {2, 0}},
        {{0, 1, 2}},
@@ -49,6 +48,12 @@ const ShapeInfo& info(Shape shape) {
        {{0, 1, 2, 6}, {0, 2, 3, 6}, {0, 3, 7, 6}, {0, 7, 4, 6}, {0, 4, 5, 6}, {0, 5, 1, 6}}},
   }};
   // clang-format on
+}
+
+}  // namespace
+
+const ShapeInfo& info(Shape shape) {
+  static const std::array<ShapeInfo, 4> shapes = make_shapes();
   return shapes[static_cast<std::size_t>(shape)];
 }
 
@@ -68,7 +73,12 @@ CornerKey corner_key(std::span<const std::size_t> cell, std::span<const int> cor
   CornerKey key;
   key.fill(SIZE_MAX);
   for (std::size_t i = 0; i < corners.size(); ++i) key.at(i) = cell[corners[i]];
-  std::ranges::sort(key);
+  // A sorting network, which has no branch to mispredict.
+  for (const auto& [i, j] : {std::pair{0, 1}, {2, 3}, {0, 2}, {1, 3}, {1, 2}}) {
+    const std::size_t least = std::min(key[i], key[j]);
+    key[j] = std::max(key[i], key[j]);
+    key[i] = least;
+  }
   return key;
 }
 

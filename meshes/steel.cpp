@@ -128,7 +128,12 @@ void SteelMesh::build_tree() const {
 
 int SteelMesh::region_at(const Point& point, std::span<const double> thicknesses) const {
   const double reach = std::ranges::max(thicknesses) / 2;
-  if (bounds_.distance(point) > reach + curving * norm(bounds_.high - bounds_.low)) return 0;
+  // Most points are far away, and every case of a sweep asks for each of its probes.
+  const double bulge = curving * (bounds_.size(0) + bounds_.size(1) + bounds_.size(2));
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (std::max(bounds_.low[axis] - point[axis], point[axis] - bounds_.high[axis]) > reach + bulge)
+      return 0;
+  }
   std::call_once(built_, [this] { build_tree(); });
   int region = 0;
   tree_.value().near(point, reach, [&](std::size_t i) {
