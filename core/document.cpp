@@ -1,10 +1,13 @@
 #include "core/document.h"
 
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <set>
 #include <span>
+#include <sstream>
+#include <utility>
 
 #include "core/error.h"
 #include "core/files.h"
@@ -31,6 +34,37 @@ std::string with_plain_blanks(std::string_view text) {
   return plain;
 }
 
+/// At a comma outside all brackets yaml-cpp finds one empty document after another, until the
+/// memory runs out. This throws instead.
+class StallGuard final : public YAML::EventHandler {
+ public:
+  static void check(const std::string& text) {
+    std::istringstream stream(text);
+    StallGuard guard;
+    for (YAML::Parser parser(stream); parser.HandleNextDocument(guard);) {
+    }
+  }
+
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (std::exchange(last_start_, mark.pos) == mark.pos)
+      throw YAML::ParserException(mark, "a stray comma");
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnAlias(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnScalar(const YAML::Mark&, const std::string&, YAML::anchor_t,
+                const std::string&) override {}
+  void OnSequenceStart(const YAML::Mark&, const std::string&, YAML::anchor_t,
+                       YAML::EmitterStyle::value) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(const YAML::Mark&, const std::string&, YAML::anchor_t,
+                  YAML::EmitterStyle::value) override {}
+  void OnMapEnd() override {}
+
+ private:
+  int last_start_ = -1;
+};
+
 /// Copies yaml-cpp's graph into a tree. The limits also stop aliases that loop or multiply.
 class TreeBuilder {
  public:
@@ -39,7 +73,9 @@ class TreeBuilder {
 
   Node parse(const std::string& text) {
     try {
-      auto documents = YAML::LoadAll(with_plain_blanks(text));
+      const std::string plain = with_plain_blanks(text);
+      StallGuard::check(plain);
+      auto documents = YAML::LoadAll(plain);
       std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
       if (documents.size() > 1) {
         throw InputError("{}: a second YAML document starts here. Remove the \"---\" before it.",

@@ -81,6 +81,13 @@ std::vector<MeasuredColumn> measured_columns(const TableReader& table,
   std::vector<MeasuredColumn> columns;
   if (settings.columns.value.empty())
     columns = named_columns(table, settings.columns.si_unit, wanted);
+  if (columns.empty() && !times && settings.columns.interval == 0 &&
+      settings.columns.value.empty() && columns_in(table, settings.columns.si_unit).size() > 1) {
+    throw InputError(
+        "{}: its columns of B do not each name a component. Call them as in Bx_nT,By_nT,Bz_nT, or "
+        "pick one with validation.columns.value. Its columns are: {}.",
+        table.source(), table.list_columns());
+  }
   if (columns.empty()) {
     const auto [index, unit] = value_column(table, settings.columns, times);
     columns.push_back(column_at(table, index, unit));

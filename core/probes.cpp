@@ -4,11 +4,23 @@
 #include <set>
 
 #include "core/error.h"
+#include "core/text.h"
 
 namespace fluxloop {
 namespace {
 
 constexpr std::size_t max_probes = 1'000'000;
+
+/// Whether the last probe is the row of sums that a spreadsheet puts under a table.
+bool ends_with_sums(const Probes& probes) {
+  if (probes.points.size() < 3 ||
+      !nearest_word(probes.names.back(), std::array<std::string, 2>{"total", "sum"}))
+    return false;
+  Point sum{};
+  for (const Point& point : std::span(probes.points).first(probes.points.size() - 1))
+    sum = sum + point;
+  return norm(sum - probes.points.back()) < 1e-4 * norm(sum);
+}
 
 }  // namespace
 
@@ -48,6 +60,12 @@ Probes read_probe_table(TableReader table, std::size_t dimension) {
     }
     probes.names.push_back(std::move(name));
     probes.points.push_back(positions.read(table));
+  }
+  if (ends_with_sums(probes)) {
+    throw InputError(
+        "{}: the last row, \"{}\", is the sum of the others. Remove it, or rename it if it is a "
+        "probe.",
+        table.source(), probes.names.back());
   }
   return probes;
 }

@@ -15,7 +15,8 @@ std::string text_cell(std::string text) {
   std::string_view rest = text;
   const bool is_number = take_number(rest) && rest.empty();
   if (!is_number && text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
-  if (text.find_first_of(",;\t\"\r\n") == std::string::npos) return text;
+  // Unquoted, a row that starts with "#" would be read back as a comment.
+  if (text.find_first_of(",;\t\"\r\n#") == std::string::npos) return text;
   return '"' + join(split(text, '"'), "\"\"") + '"';
 }
 

@@ -13,6 +13,10 @@ namespace fluxloop {
 namespace {
 
 constexpr std::size_t max_preamble_lines = 400;
+/// Of a quoted cell, after its first line.
+constexpr std::size_t max_cell_bytes = 1000;
+
+constexpr auto is_line_break = [](char c) { return c == '\n' || c == '\r'; };
 
 /// In "Time (ms)" the space separates no columns.
 bool precedes_unit(std::string_view rest) {
@@ -174,6 +178,8 @@ void split_quoted(std::string_view line, char separator, std::vector<std::string
       cells.back() += line[i++];
     } else if (c == '"' && (quoted || trim(cells.back()).empty())) {
       quoted = !quoted;
+    } else if (is_line_break(c)) {
+      if (!cells.back().ends_with(' ')) cells.back() += ' ';
     } else if (c != separator || quoted) {
       cells.back() += c;
     } else if (separator != ' ' || (!cells.back().empty() &&
@@ -199,6 +205,28 @@ void split_plain(std::string_view line, char separator, std::vector<std::string>
   cells.resize(count);
 }
 
+/// A spreadsheet quotes a cell that holds a line break. If `line` ends within such a cell, this is
+/// the place of the quote that closes it in `rest`, which starts with that line.
+std::optional<std::size_t> end_of_open_cell(std::string_view line, std::string_view rest) {
+  const auto closing_quote = [&](std::size_t at) {
+    at = rest.find('"', at + 1);
+    while (at != std::string_view::npos && rest.substr(at).starts_with("\"\""))
+      at = rest.find('"', at + 2);
+    return at;
+  };
+  const auto is_edge = [&](std::size_t at) {
+    return at >= rest.size() ||
+           std::string_view(",;\t|\r\n").find(rest[at]) != std::string_view::npos;
+  };
+  for (std::size_t at = line.find('"'); at < line.size(); at = line.find('"', at + 1)) {
+    if (at > 0 && !is_edge(at - 1)) continue;
+    at = closing_quote(at);
+    if (at == std::string_view::npos) break;
+    if (at >= line.size() && is_edge(at + 1) && !is_edge(at - 1)) return at;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Heading parse_heading(const std::string& text) {
@@ -218,8 +246,16 @@ Heading parse_heading(const std::string& text) {
 
 std::string_view take_line(std::string_view content, std::size_t& offset) {
   const std::string_view rest = content.substr(offset);
-  const std::string_view line(
-      rest.begin(), std::ranges::find_if(rest, [](char c) { return c == '\n' || c == '\r'; }));
+  const auto up_to_break = [&](std::size_t from) {
+    return std::string_view(rest.begin(),
+                            std::find_if(rest.begin() + from, rest.end(), is_line_break));
+  };
+  std::string_view line = up_to_break(0);
+  while (line.find('"') != std::string_view::npos && !is_comment(line)) {
+    const auto end = end_of_open_cell(line, rest.substr(0, line.size() + max_cell_bytes));
+    if (!end) break;
+    line = up_to_break(*end);
+  }
   offset += line.size() + (rest.substr(line.size()).starts_with("\r\n") ? 2 : 1);
   return line;
 }
@@ -270,6 +306,8 @@ TableLayout find_layout(const std::string& source, std::string_view content) {
   TableLayout layout{separator, parse_header(data.text_rows), data.first_line,
                      static_cast<std::size_t>(first.data() - content.data())};
   if (layout.headings.empty()) layout.headings.resize(data.rows.front().size());
+  for (const std::string_view line : std::span(lines).first(data.first_line))
+    layout.first_line += std::ranges::count(line, '\n');
   Rows preamble(data.first_line);
   for (std::size_t i = 0; i < preamble.size(); ++i) {
     split_cells(is_comment(lines[i]) ? trim(lines[i]).substr(1) : lines[i], separator, preamble[i]);

@@ -85,7 +85,7 @@ std::string TableReader::list_columns() const {
 bool TableReader::next_row() {
   while (offset_ < content_.size()) {
     const std::string_view line = take_line(content_, offset_);
-    ++line_;
+    line_ += line.find('\n') == std::string_view::npos ? 1 : 1 + std::ranges::count(line, '\n');
     if (line.size() > max_line_bytes) fail("the line is longer than the limit of 1 MB.");
     split_cells(line, separator_, cells_);
     if (cells_.empty() || is_comment(line)) continue;

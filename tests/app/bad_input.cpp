@@ -44,6 +44,7 @@ TEST_F(BadInput, EveryCommandNamesTheCauseAndWritesNothing) {
       {"time.end=3 ms", "more than one sample"},
       {"time.step=1e-12", "limit"},
       {"surrogates={../up: {method: mlp}}", "cannot be a model's"},
+      {"time={end: 1 ms},", "not valid YAML (a stray comma)"},
       {"physics=[", "not valid YAML"}};
   for (const auto& [change, cause] : faults) {
     for (const char* command : {"check", "solve", "sweep", "run"}) {

@@ -62,6 +62,25 @@ TEST(TableReader, ABadFirstRowIsNeverPassedOver) {
   EXPECT_NE(refusal("x_m,y_m,z_m\n1,2,3\nx_mm,y_mm,z_mm\n4,5,6\n7,8,9\n1,1,1\n"), "");
 }
 
+TEST(TableReader, AQuotedCellMayHoldLineBreaks) {
+  const std::string text =
+      "probe;\"x\n(mm)\";y_mm;z_mm;note\r\n\"hole\nA\";1;2;3;\"moved;\n\"\"twice\"\"\"\r\nb;4;5;6;"
+      "5\" pipe\r\n";
+  EXPECT_THAT(read(text).names, ElementsAre("hole A", "b"));
+  EXPECT_THAT(read(text).points,
+              ElementsAre(Point{0.001, 0.002, 0.003}, Point{0.004, 0.005, 0.006}));
+  EXPECT_THAT(refusal(text + "c;7;?;9"), HasSubstr("probes.csv:7:"));
+  // A quote that is never closed takes no rows with it.
+  EXPECT_EQ(read("\"Run 1\nprobe,x_m,y_m,z_m\n\"a\",1,2,3\n\"b\",4,5,6\n").points.size(), 2);
+}
+
+TEST(TableReader, ARowOfSumsIsNoProbe) {
+  const std::string rows = "probe,x_m,y_m,z_m\na,1,2,3\nb,4,5,6\n";
+  EXPECT_THAT(refusal(rows + "Total,5,7,9\n"), HasSubstr("\"Total\", is the sum"));
+  EXPECT_EQ(refusal(rows + "c,5,7,9\n"), "");
+  EXPECT_EQ(refusal(rows + "total,5,7,1\n"), "");
+}
+
 TEST(TableReader, RandomTablesReadBackInEveryDialect) {
   Random random(2, 0);
   for (int trial = 0; trial < 300; ++trial) {
