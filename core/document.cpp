@@ -4,6 +4,8 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <sstream>
@@ -34,54 +36,19 @@ std::string with_plain_blanks(std::string_view text) {
   return plain;
 }
 
-/// At a comma outside all brackets yaml-cpp finds one empty document after another, until the
-/// memory runs out. This throws instead.
-class StallGuard final : public YAML::EventHandler {
- public:
-  static void check(const std::string& text) {
-    std::istringstream stream(text);
-    StallGuard guard;
-    for (YAML::Parser parser(stream); parser.HandleNextDocument(guard);) {
-    }
-  }
-
-  void OnDocumentStart(const YAML::Mark& mark) override {
-    if (std::exchange(last_start_, mark.pos) == mark.pos)
-      throw YAML::ParserException(mark, "a stray comma");
-  }
-  void OnDocumentEnd() override {}
-  void OnNull(const YAML::Mark&, YAML::anchor_t) override {}
-  void OnAlias(const YAML::Mark&, YAML::anchor_t) override {}
-  void OnScalar(const YAML::Mark&, const std::string&, YAML::anchor_t,
-                const std::string&) override {}
-  void OnSequenceStart(const YAML::Mark&, const std::string&, YAML::anchor_t,
-                       YAML::EmitterStyle::value) override {}
-  void OnSequenceEnd() override {}
-  void OnMapStart(const YAML::Mark&, const std::string&, YAML::anchor_t,
-                  YAML::EmitterStyle::value) override {}
-  void OnMapEnd() override {}
-
- private:
-  int last_start_ = -1;
-};
-
-/// Copies yaml-cpp's graph into a tree. The limits also stop aliases that loop or multiply.
-class TreeBuilder {
+/// Builds a tree from yaml-cpp's events. Its own loader is slower, and at a comma outside all
+/// brackets finds one empty document after another until the memory runs out.
+class TreeBuilder final : public YAML::EventHandler {
  public:
   TreeBuilder(std::string source, std::string folder, bool has_lines)
       : source_(std::move(source)), folder_(std::move(folder)), has_lines_(has_lines) {}
 
   Node parse(const std::string& text) {
     try {
-      const std::string plain = with_plain_blanks(text);
-      StallGuard::check(plain);
-      auto documents = YAML::LoadAll(plain);
-      std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
-      if (documents.size() > 1) {
-        throw InputError("{}: a second YAML document starts here. Remove the \"---\" before it.",
-                         place(documents[1].Mark()));
-      }
-      return build(documents.empty() ? YAML::Node() : documents[0], 0);
+      std::istringstream stream(with_plain_blanks(text));
+      YAML::Parser parser(stream);
+      while (parser.HandleNextDocument(*this)) anchors_.clear();
+      return std::move(root_);
     } catch (const YAML::Exception& error) {
       throw InputError(
           "{}: this is not valid YAML ({}). Check the brackets, and indent with spaces.",
@@ -90,47 +57,108 @@ class TreeBuilder {
   }
 
  private:
+  using Style = YAML::EmitterStyle::value;
+
+  /// A list or a map that has not ended yet.
+  struct Open {
+    Node node;
+    YAML::anchor_t anchor = YAML::NullAnchor;
+    std::optional<Node> key;  ///< It waits for its value.
+    std::set<std::string> seen;
+  };
+
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (std::exchange(last_start_, mark.pos) == mark.pos)
+      throw YAML::ParserException(mark, "a stray comma");
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    add(make(Node::Kind::null, mark), anchor);
+  }
+  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                const std::string& text) override {
+    add(make(Node::Kind::scalar, mark, text), anchor);
+  }
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    // An alias within its own anchor would nest without end.
+    if (!anchors_.contains(anchor)) refuse_size(place(mark));
+    count(anchors_[anchor], open_.size());
+    add(anchors_[anchor], YAML::NullAnchor);
+  }
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       Style /*style*/) override {
+    open_.push_back({make(Node::Kind::list, mark), anchor});
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  Style /*style*/) override {
+    open_.push_back({make(Node::Kind::map, mark), anchor});
+  }
+  void OnSequenceEnd() override { close(); }
+  void OnMapEnd() override { close(); }
+
   [[nodiscard]] std::string place(const YAML::Mark& mark) const {
     return has_lines_ && !mark.is_null() ? fmt::format("{}:{}", source_, mark.line + 1) : source_;
   }
 
-  Node build(const YAML::Node& yaml, std::size_t depth) {
-    Node node{.place = place(yaml.Mark()), .folder = folder_};
-    bytes_ += yaml.Scalar().size();
-    if (depth > max_depth || ++values_ > max_values || bytes_ > max_bytes) {
-      throw InputError("{}: a study may nest {} levels deep and hold {} values in {} MB at most.",
-                       node.place, max_depth, max_values, max_bytes / 1'000'000);
-    }
-    if (yaml.IsScalar()) {
-      node.kind = Node::Kind::scalar;
-      node.text = yaml.Scalar();
-    } else if (yaml.IsSequence()) {
-      node.kind = Node::Kind::list;
-      for (const auto& item : yaml) node.children.push_back(build(item, depth + 1));
-    } else if (yaml.IsMap()) {
-      node.kind = Node::Kind::map;
-      add_entries(node, yaml, depth);
-    }
+  [[noreturn]] static void refuse_size(const std::string& place) {
+    throw InputError("{}: a study may nest {} levels deep and hold {} values in {} MB at most.",
+                     place, max_depth, max_values, max_bytes / 1'000'000);
+  }
+
+  /// The limits also stop aliases that multiply.
+  void count(const Node& node, std::size_t depth) {
+    bytes_ += node.key.size() + node.text.size();
+    if (depth > max_depth || ++values_ > max_values || bytes_ > max_bytes) refuse_size(node.place);
+    for (const Node& child : node.children) count(child, depth + 1);
+  }
+
+  Node make(Node::Kind kind, const YAML::Mark& mark, const std::string& text = "") {
+    Node node{.kind = kind, .text = text, .place = place(mark), .folder = folder_};
+    count(node, open_.size());
     return node;
   }
 
-  void add_entries(Node& map, const YAML::Node& yaml, std::size_t depth) {
-    std::set<std::string> seen;
-    for (const auto& entry : yaml) {
-      Node& child = map.children.emplace_back(build(entry.second, depth + 1));
-      child.key = entry.first.Scalar();
-      child.place = place(entry.first.Mark());
-      bytes_ += child.key.size();
-      if (child.key.empty()) throw InputError("{}: a key must be a plain name.", child.place);
-      if (!seen.insert(child.key).second) {
-        throw InputError("{}: \"{}\" is given twice. Keep one.", child.place, child.key);
-      }
+  void close() {
+    Open last = std::move(open_.back());
+    open_.pop_back();
+    add(std::move(last.node), last.anchor);
+  }
+
+  void add(Node node, YAML::anchor_t anchor) {
+    if (anchor != YAML::NullAnchor) count(anchors_[anchor] = node, 0);
+    if (open_.empty()) return add_document(std::move(node));
+    Open& parent = open_.back();
+    if (parent.node.kind == Node::Kind::map && !parent.key) {
+      if (node.text.empty()) throw InputError("{}: a key must be a plain name.", node.place);
+      if (!parent.seen.insert(node.text).second)
+        throw InputError("{}: \"{}\" is given twice. Keep one.", node.place, node.text);
+      parent.key = std::move(node);
+      --values_;
+      return;
     }
+    if (const auto key = std::exchange(parent.key, std::nullopt)) {
+      node.key = key->text;
+      node.place = key->place;
+    }
+    parent.node.children.push_back(std::move(node));
+  }
+
+  void add_document(Node node) {
+    if (node.kind == Node::Kind::null) return;
+    if (root_.kind != Node::Kind::null) {
+      throw InputError("{}: a second YAML document starts here. Remove the \"---\" before it.",
+                       node.place);
+    }
+    root_ = std::move(node);
   }
 
   std::string source_;
   std::string folder_;
   bool has_lines_;
+  Node root_{.place = source_, .folder = folder_};
+  std::vector<Open> open_;
+  std::map<YAML::anchor_t, Node> anchors_;
+  int last_start_ = -1;
   std::size_t values_ = 0;
   std::size_t bytes_ = 0;
 };

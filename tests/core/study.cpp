@@ -78,6 +78,21 @@ TEST(Study, AliasesThatLoopOrMultiplyAreRefused) {
   }
 }
 
+TEST(Study, AnAliasRepeatsItsAnchorButCannotLoopOrMultiply) {
+  const auto parse = [](const std::string& text) { return parse_document(text, "s.yaml", ""); };
+  const auto refusal = [&](const std::string& text) {
+    return test::input_error([&] { parse(text); });
+  };
+  EXPECT_EQ(to_yaml(parse("---\na: &x {b: [1, &y 2]}\nc: *x\nd: *y\n---\n")),
+            "a:\n  b: [1, 2]\nc:\n  b: [1, 2]\nd: 2\n");
+  EXPECT_THAT(refusal("a: &x [*x]"), HasSubstr("s.yaml:1: a study may nest"));
+  std::string doubling = "a0: &a0 [1, 1]\n";
+  for (int i = 1; i < 25; ++i) doubling += fmt::format("a{0}: &a{0} [*a{1}, *a{1}]\n", i, i - 1);
+  EXPECT_THAT(refusal(doubling), HasSubstr("500000 values"));
+  EXPECT_THAT(refusal("a: 1\n---\nb: 2"), HasSubstr("s.yaml:3: a second YAML document"));
+  EXPECT_THAT(refusal("a: 1\n[b]: 2"), HasSubstr("s.yaml:2: a key must be a plain name"));
+}
+
 TEST(Study, AMangledStudyIsReadOrRefusedWithItsPlace) {
   const std::string clean = test::content(test::source("examples/rail.yaml"));
   const std::string alphabet = "{}[]:,-&*#\"' \n\t0e.x";
