@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import resource
 import shutil
 import subprocess
 import tempfile
@@ -28,6 +29,7 @@ class Cost:
 
     seconds: float
     megabytes: float
+    processor_seconds: float  # Other work on the machine changes this far less.
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,12 @@ class Result:
 Benchmark = Callable[[Path], Iterable[Result]]
 
 
+def processor_seconds() -> float:
+    """Of all the programs that have been run so far."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def measure(
     commands: Iterable[Command],
     folder: Path,
@@ -63,7 +71,7 @@ def measure(
     launcher = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))] if pinned else []
     if ranks > 0:
         launcher = ["mpirun", "-n", str(ranks)] + ["--allow-run-as-root"] * (os.geteuid() == 0)
-    seconds, kilobytes = 0.0, 0
+    seconds, kilobytes, before = 0.0, 0, processor_seconds()
     for command in commands:
         if command[0] == FLUXLOOP and command[1] in ("sweep", "run") and not reuse:
             (folder / "out/dataset.h5").unlink(missing_ok=True)
@@ -75,7 +83,7 @@ def measure(
             if run.returncode != 0:
                 raise RuntimeError(f"{command} failed:\n{run.stdout}{run.stderr}")
             kilobytes = max(kilobytes, sum(int(line) for line in peaks))
-    return Cost(seconds, kilobytes * 1.024e-3)
+    return Cost(seconds, kilobytes * 1.024e-3, processor_seconds() - before)
 
 
 def median_cost(command: Command, folder: Path, repeats: int, ranks: int = 0) -> Cost:

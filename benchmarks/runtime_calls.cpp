@@ -3,6 +3,9 @@
 //   step MODEL          seconds for a step with 8 probes
 //   allocations MODEL   heap allocations in 1,000 such steps
 //   points MODEL COUNT  seconds for one call with so many points
+// These do their work once, so that the whole process can be measured:
+//   evaluate MODEL COUNT   seconds for the first call with so many points
+//   steps MODEL COUNT      seconds for so many steps with 8 probes
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -23,13 +26,17 @@ const Points probes{{0.04, 0, 0},     {0.07, 0, 0},  {0.073, 0, 0},        {0.04
                     {0.04, 0.012, 0}, {0.085, 0, 0}, {0.04, 0.004, 0.014}, {0.04, 0.025, 0.005}};
 
 template <typename Work>
+double seconds_for(int calls, Work&& work) {
+  const fluxloop::Stopwatch watch;
+  for (int i = 0; i < calls; ++i) work();
+  return watch.seconds();
+}
+
+template <typename Work>
 double median_seconds(int calls, Work&& work) {
   std::vector<double> times;
-  for (const fluxloop::Stopwatch whole; whole.seconds() < 1;) {
-    const fluxloop::Stopwatch watch;
-    for (int i = 0; i < calls; ++i) work();
-    times.push_back(watch.seconds() / calls);
-  }
+  for (const fluxloop::Stopwatch whole; whole.seconds() < 1;)
+    times.push_back(seconds_for(calls, work) / calls);
   std::ranges::sort(times);
   return times[times.size() / 2];
 }
@@ -39,7 +46,7 @@ double measure(const std::vector<std::string>& arguments) {
   model.allow_solver(false);
   fluxloop::Random random(1, 0);
   Points points = probes;
-  if (arguments[0] == "points") {
+  if (arguments[0] == "points" || arguments[0] == "evaluate") {
     model.set("tolerance", 1);
     points.resize(std::stoul(arguments.at(2)));
     for (auto& point : points) point = random.in({{0.005, -0.022, -0.015}, {0.11, 0.022, 0.015}});
@@ -50,6 +57,7 @@ double measure(const std::vector<std::string>& arguments) {
                                    flux.data(), nullptr));
   };
   if (arguments[0] == "points") return median_seconds(points.size() < 10 ? 100 : 1, evaluate);
+  if (arguments[0] == "evaluate") return seconds_for(1, evaluate);
   if (arguments[0] == "pulse") {
     return median_seconds(10, [&] {
       model.set("materials.rail.conductivity", 3e7 + 2e7 * random.uniform());
@@ -65,6 +73,8 @@ double measure(const std::vector<std::string>& arguments) {
     Model::check(fluxloop_flux_density(model.get(), flux.size(), flux.data()));
   };
   if (arguments[0] == "step") return median_seconds(1000, step);
+  if (arguments[0] == "steps") return seconds_for(std::stoi(arguments.at(2)), step);
+  if (arguments[0] != "allocations") throw std::invalid_argument("unknown task: " + arguments[0]);
   const std::size_t before = allocations;
   for (int i = 0; i < 1000; ++i) step();
   return static_cast<double>(allocations - before);

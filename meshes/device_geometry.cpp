@@ -60,6 +60,8 @@ std::vector<std::string> DeviceGeometry::regions() const {
 }
 
 int DeviceGeometry::region_at(const Point& point) const {
+  // Finding a point's cell is slow. Curved cells bulge beyond their nodes, but by less than this.
+  if (extent_.distance(point) > 0.1 * extent_.diagonal()) return 0;
   const int body = device_.body_at(fold(point, mirrors()).point).value_or(0);
   return body <= std::ssize(device_.plan.conductors) ? body : 0;
 }
