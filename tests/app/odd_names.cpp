@@ -34,10 +34,11 @@ class OddNames : public testing::Test {
   }
 
   void run(const std::string& command, const std::string& out, const std::string& options) const {
-    const test::Outcome outcome = folder_.run(fmt::format(
-        "{0} '{1}' --model '{2}' --set tolerance=10 --set 'probes={3}/at.csv' --out '{3}/{4}' {5}",
-        command, test::source("examples/rail.yaml").string(),
-        test::source("tests/data/stored/1/rail.h5").string(), place, out, options));
+    const test::Outcome outcome = folder_.run(
+        fmt::format("{0} '{1}' --model '{2}' --set tolerance=10 --set "
+                    "materials.rail.conductivity=5e7 --set 'probes={3}/at.csv' --out '{3}/{4}' {5}",
+                    command, test::source("examples/rail.yaml").string(),
+                    test::source("tests/data/stored/1/rail.h5").string(), place, out, options));
     ASSERT_EQ(outcome.status, 0) << outcome.output;
     EXPECT_FALSE(std::filesystem::exists(folder_ / "made"));
   }
@@ -76,7 +77,8 @@ TEST_F(OddNames, ValidationReadsThemBackAndKeepsThemAsText) {
 
 TEST_F(OddNames, ACalibrationReadsThemBackAndKeepsThemAsText) {
   run("simulate", "fit",
-      fmt::format("--set 'loop={{kind: calibration, measured: \"{}\", fit: [excitation.scale]}}'",
+      fmt::format("--set 'loop={{kind: calibration, measured: \"{}\", fit: "
+                  "[materials.rail.conductivity]}}'",
                   solved));
   expect_text_in_table("fit/loop.csv");
   expect_text_in_report("fit/report.html");
