@@ -24,8 +24,7 @@ constexpr double spare_minutes = 10;
 constexpr double most_solving_minutes = 12 * 60;
 
 /// Any task may be rank 0, so each asks for the trainer's memory.
-std::string sbatch_options(const Study& study, const Needs& needs, bool trains) {
-  const double team = ranks_per_case(study);
+std::string sbatch_options(const Study& study, const Needs& needs, double team, bool trains) {
   const double teams = std::clamp(
       std::ceil(needs.solving_seconds / seconds_worth_a_rank / team), 1.0,
       std::min(std::ceil(most_ranks / team), static_cast<double>(study.design().size())));
@@ -72,6 +71,7 @@ void check_command(const World& world, const Arguments& arguments) {
     fmt::print("# samples: {} points at up to {} times, in {}\n", study.dataset().points,
                survey.frames, describe(survey.box));
     const Needs needs(study);
+    const double team = ranks_per_case(study);
     fmt::print(
         "# memory: about {:.0f} MB for each rank that solves, and {:.0f} MB more on rank 0 to "
         "train\n",
@@ -80,7 +80,7 @@ void check_command(const World& world, const Arguments& arguments) {
       fmt::print(
           "# ranks: those of one case share {:.0f} % of that memory; the first holds the rest\n",
           100 * needs.shared_bytes / needs.solving_bytes);
-    } else if (ranks_per_case(study) > 1) {
+    } else if (team > 1) {
       fmt::print("# warning: {}\n", idle_ranks_warning);
     }
     fmt::print("# disk: about {:.1f} MB for the dataset, and {:.1f} MB while it is assembled\n",
@@ -88,7 +88,7 @@ void check_command(const World& world, const Arguments& arguments) {
     fmt::print("# time: roughly {:.0f} s of one core to sweep, and {:.0f} s to train\n",
                needs.solving_seconds + needs.serial_seconds, needs.training_seconds);
     fmt::print("# sbatch for sweep: {}\n# sbatch for run: {}\n",
-               sbatch_options(study, needs, false), sbatch_options(study, needs, true));
+               sbatch_options(study, needs, team, false), sbatch_options(study, needs, team, true));
   });
 }
 
