@@ -44,7 +44,7 @@ void Job::in_teams(int size, const std::function<void()>& work) {
   leaders_ = world_->split(members.rank() == 0 ? 0 : 1);
   team_share_here_ = static_cast<double>(members.ranks_on_this_machine()) / members.size();
   world_->together([&] {
-    Team team(members, {make_servant});
+    Team team(members, load_physics);
     if (members.rank() > 0) return team.serve();
     const auto forget = [](Team** pointer) { *pointer = nullptr; };
     const std::unique_ptr<Team*, decltype(forget)> loan(&(team_ = &team));

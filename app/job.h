@@ -5,6 +5,7 @@
 
 #include "app/results.h"
 #include "app/termination.h"
+#include "core/distributed.h"
 #include "core/study.h"
 #include "parallel/team.h"
 #include "parameter_sweeps/sweep.h"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "core/space.h"
@@ -17,9 +18,14 @@ class BoxTree {
     std::size_t children = 0;  ///< The first of its two, which come after it; zero for a leaf.
   };
 
-  /// There must be one item at least.
+  /// Of no items.
+  BoxTree() = default;
   BoxTree(std::span<const Box> items, std::size_t leaf_size);
   BoxTree(std::span<const Point> items, std::size_t leaf_size);
+
+  /// The same boxes around fewer items, whose places in `order` are given.
+  [[nodiscard]] BoxTree pruned(std::span<const std::size_t> places) const;
+  friend auto members_of(BoxTree& tree) { return std::tie(tree.nodes_, tree.order_); }
 
   /// The root is the first.
   [[nodiscard]] const std::vector<Node>& nodes() const { return nodes_; }
@@ -42,7 +48,7 @@ class BoxTree {
   }
 
  private:
-  std::vector<Node> nodes_;
+  std::vector<Node> nodes_ = std::vector<Node>(1);
   std::vector<std::size_t> order_;
 };
 

@@ -1,15 +1,10 @@
 #pragma once
 
-#include <functional>
-#include <string>
-#include <string_view>
-
 namespace fluxloop {
 
 class Team;
-class World;
 
-/// A solver that can spread its matrices over a team of ranks.
+/// A solver that can spread its mesh and its matrices over a team of ranks.
 class DistributedSolver {
  public:
   virtual ~DistributedSolver() = default;
@@ -28,14 +23,6 @@ class DistributedProblem {
 
   /// The bytes of its footprint that a team shares evenly. The rest stay on the leader.
   [[nodiscard]] virtual double shared_bytes() const = 0;
-};
-
-/// What each rank of a team runs: it turns its own request into its part of the answer. Collective.
-using Servant = std::function<std::string(std::string_view request)>;
-
-/// Registered by the module of the same name.
-struct ServantFactory {
-  std::function<Servant(const World& members)> make;
 };
 
 }  // namespace fluxloop

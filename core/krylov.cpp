@@ -26,19 +26,26 @@ Eigen::Map<Eigen::VectorXd> view(std::vector<double>& values) {
 KrylovProjection::KrylovProjection(DiffusionSystem system)
     : system_(std::move(system)), next_load_(system_.load) {}
 
-void KrylovProjection::grow_to(std::size_t size) {
+double KrylovProjection::inner(std::span<const double> state, std::span<const double> load) const {
+  using View = Eigen::Map<const Eigen::VectorXd>;
+  double value = View(state.data(), std::ssize(state)).dot(View(load.data(), std::ssize(load)));
+  system_.sum({&value, 1});
+  return value;
+}
+
+std::size_t KrylovProjection::grow_to(std::size_t size) {
   while (states_.size() < size && !exhausted_) {
     auto response = system_.respond(next_load_);
-    const double norm = std::sqrt(view(next_load_).dot(view(response.state)));
+    const double norm = std::sqrt(inner(response.state, next_load_));
     if (!states_.empty() && !(norm > 1e-10 * diagonal_.front())) {
       exhausted_ = true;
-      return;
+      break;
     }
     for (auto* vector : {&next_load_, &response.state, &response.inertia, &response.fields}) {
       view(*vector) *= 1 / norm;
     }
     norms_.push_back(norm);
-    diagonal_.push_back(view(response.state).dot(view(response.inertia)));
+    diagonal_.push_back(inner(response.state, response.inertia));
     states_.push_back(std::move(response.state));
     fields_.push_back(std::move(response.fields));
     loads_.push_back(std::move(next_load_));
@@ -48,10 +55,11 @@ void KrylovProjection::grow_to(std::size_t size) {
     // The last two vectors hold all of the overlap but for rounding, which the full pass removes.
     for (const std::size_t count : {std::min<std::size_t>(2, states_.size()), states_.size()}) {
       for (std::size_t j = states_.size() - count; j < states_.size(); ++j) {
-        view(next_load_) -= view(states_[j]).dot(view(next_load_)) * view(loads_[j]);
+        view(next_load_) -= inner(states_[j], next_load_) * view(loads_[j]);
       }
     }
   }
+  return std::min(size, states_.size());
 }
 
 Trajectory KrylovProjection::integrate(std::size_t size, const Forcing& forcing,
@@ -144,14 +152,15 @@ std::size_t KrylovProjection::size_for(double angular_frequency, double toleranc
 
 Trajectory KrylovProjection::solve_with(std::size_t size, const Forcing& forcing,
                                         double time_scale) {
-  grow_to(size);
-  return integrate(std::min(size, states_.size()), forcing, time_scale);
+  return integrate(grow_to(size), forcing, time_scale);
 }
 
-Trajectory KrylovProjection::solve(const Forcing& forcing, double time_scale, double tolerance) {
+Trajectory KrylovProjection::solve(const Forcing& forcing, double time_scale, double tolerance,
+                                   const std::function<void(std::size_t)>& grow) {
   Trajectory coarse;
   for (std::size_t size = first_size; size <= max_size;
        size += std::max<std::size_t>(3, size / 6)) {
+    if (grow) grow(size);
     Trajectory fine = solve_with(size, forcing, time_scale);
     if (fine.size < size || (coarse.size > 0 && settled(coarse, fine, time_scale, tolerance))) {
       return fine;

@@ -22,6 +22,9 @@ struct DiffusionSystem {
   std::function<Response(std::span<const double> load)> respond;
   /// Judges the error against the eddy currents' own field, which may be weak beside the source's.
   bool by_eddies = false;
+  /// Sums over the ranks, if each has a piece of the vectors. Where pieces overlap, loads add up
+  /// and states agree.
+  std::function<void(std::span<double>)> sum = [](std::span<double>) {};
 };
 
 /// What the input u makes of tau z' + z = u in each frame, for some time constants.
@@ -47,8 +50,12 @@ class KrylovProjection {
 
   /// The solution, with S multiplied by `time_scale`. The basis is enlarged until that
   /// changes the state, in the energy norm, by less than `tolerance` times its peak. The result
-  /// does not depend on earlier calls. Throws RunError if it does not settle.
-  [[nodiscard]] Trajectory solve(const Forcing& forcing, double time_scale, double tolerance);
+  /// does not depend on earlier calls. Throws RunError if it does not settle. `grow` must bring
+  /// about `grow_to` on every rank that has a piece.
+  [[nodiscard]] Trajectory solve(const Forcing& forcing, double time_scale, double tolerance,
+                                 const std::function<void(std::size_t size)>& grow = {});
+  /// Returns the size, which is less if the system has no more vectors.
+  std::size_t grow_to(std::size_t size);
 
   /// The same in `size` vectors, or in as many as the system has.
   [[nodiscard]] Trajectory solve_with(std::size_t size, const Forcing& forcing, double time_scale);
@@ -66,7 +73,7 @@ class KrylovProjection {
   [[nodiscard]] std::span<const double> fields(std::size_t vector) const { return fields_[vector]; }
 
  private:
-  void grow_to(std::size_t size);
+  [[nodiscard]] double inner(std::span<const double> state, std::span<const double> load) const;
   [[nodiscard]] Trajectory integrate(std::size_t size, const Forcing& forcing,
                                      double time_scale) const;
   [[nodiscard]] bool settled(const Trajectory& coarse, const Trajectory& fine, double time_scale,

@@ -1,9 +1,8 @@
 if(FLUXLOOP_FEM)
-  # Ranks that serve another's case load this alone, without deal.II.
-  fluxloop_module(sparse_solver
-    SOURCES matrix_rows.cpp petsc_objects.cpp row_solver.cpp sparse_servant.cpp sparse_solver.cpp
-    PUBLIC fluxloop_core
-    PRIVATE fluxloop_parallel PkgConfig::PETSc MPI::MPI_CXX)
+  fluxloop_library(sparse_solver
+    SOURCES matrix_rows.cpp petsc_objects.cpp row_map.cpp row_solver.cpp sparse_solver.cpp
+    PUBLIC fluxloop_parallel
+    PRIVATE PkgConfig::PETSc MPI::MPI_CXX)
   # OpenBLAS comes first, or cblas binds to the slow reference code that deal.II brings with GSL.
   fluxloop_library(fem
     SOURCES cell_quadrature.cpp discretisation.cpp quadratic_element.cpp

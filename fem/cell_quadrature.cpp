@@ -30,7 +30,7 @@ std::vector<double> CellQuadrature::laplace_matrices(std::size_t first, std::siz
 }
 
 std::vector<Point> CellQuadrature::positions(std::span<const Point> node_positions) const {
-  std::vector<Point> result(weights.size());
+  std::vector<Point> result(cells * points);
   for (std::size_t i = 0; i < result.size(); ++i) {
     for (std::size_t node = 0; node < nodes; ++node) {
       result[i] = result[i] + values[i % points * nodes + node] *

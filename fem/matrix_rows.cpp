@@ -4,8 +4,6 @@
 #include <numeric>
 #include <utility>
 
-#include "parallel/packet.h"
-
 namespace fluxloop {
 namespace {
 
@@ -17,18 +15,43 @@ constexpr std::size_t triangle(std::size_t side) {
 
 }  // namespace
 
-void MatrixRows::add_cells(std::size_t width, std::string_view packed) {
-  const std::size_t count =
-      packed.size() / (width * sizeof(int) + triangle(width) * sizeof(double));
-  Block block{width, cells_.count, std::vector<int>(count * width),
-              std::vector<double>(count * triangle(width))};
-  for (std::size_t cell = 0; cell < count; ++cell) {
-    unpack_values(packed, std::span(block.rows).subspan(cell * width, width));
-    unpack_values(packed,
-                  std::span(block.triangles).subspan(cell * triangle(width), triangle(width)));
-  }
+void CellBlock::reserve(std::size_t cells) {
+  rows.reserve(cells * width);
+  triangles.reserve(cells * triangle(width));
+}
+
+void CellBlock::add(std::span<const int> cell_rows, std::span<const double> matrix) {
+  rows.insert(rows.end(), cell_rows.begin(), cell_rows.end());
+  for (std::size_t i = 0; i < width; ++i)
+    triangles.insert(triangles.end(), &matrix[i * width], &matrix[i * width] + i + 1);
+}
+
+void MatrixRows::add_cells(CellBlock block) {
+  cells_.firsts.push_back(cells_.firsts.back() + block.rows.size() / block.width);
   cells_.blocks.push_back(std::move(block));
-  cells_.count += count;
+}
+
+// So no array here is as long as the whole matrix.
+void MatrixRows::label_rows() {
+  std::vector<PetscInt>& met = cells_.met;
+  for (const CellBlock& block : cells_.blocks) {
+    std::ranges::copy_if(block.rows, std::back_inserter(met),
+                         [&](int row) { return row >= 0 && !share_.holds(row); });
+  }
+  std::ranges::sort(met);
+  met.erase(std::unique(met.begin(), met.end()), met.end());
+  const auto label_of = [&](int row) {
+    return static_cast<int>(std::ranges::lower_bound(met, row) - met.begin());
+  };
+  const int below = label_of(share_.begin);
+  const auto own = met.insert(met.begin() + below, share_.size(), 0);
+  std::iota(own, own + share_.size(), share_.begin);
+  cells_.own = {below, below + share_.size(), static_cast<int>(met.size())};
+  for (CellBlock& block : cells_.blocks) {
+    for (int& row : block.rows) {
+      if (row >= 0) row = share_.holds(row) ? row - share_.begin + below : label_of(row);
+    }
+  }
 }
 
 std::span<const MatrixRows::Use> MatrixRows::uses_of(int own_row) const {
@@ -36,22 +59,22 @@ std::span<const MatrixRows::Use> MatrixRows::uses_of(int own_row) const {
           cells_.uses.data() + cells_.use_starts[own_row + 1]};
 }
 
-std::span<const PetscInt> MatrixRows::columns_of(int own_row) const {
+std::span<const int> MatrixRows::columns_of(int own_row) const {
   return {cells_.columns.data() + cells_.column_starts[own_row],
           cells_.columns.data() + cells_.column_starts[own_row + 1]};
 }
 
 std::span<const int> MatrixRows::cell_at(const Use& use) const {
-  const Block& block = cells_.blocks[use.block];
+  const CellBlock& block = cells_.blocks[use.block];
   return std::span(block.rows).subspan(use.place - use.place % block.width, block.width);
 }
 
 void MatrixRows::find_uses() {
   std::vector<std::size_t>& starts = cells_.use_starts;
-  starts.assign(share_.size() + 1, 0);
-  for (const Block& block : cells_.blocks) {
+  starts.assign(cells_.own.size() + 1, 0);
+  for (const CellBlock& block : cells_.blocks) {
     for (const int row : block.rows) {
-      if (share_.holds(row)) ++starts[row - share_.begin];
+      if (cells_.own.holds(row)) ++starts[row - cells_.own.begin];
     }
   }
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
@@ -59,18 +82,18 @@ void MatrixRows::find_uses() {
   for (std::uint32_t block = 0; block < cells_.blocks.size(); ++block) {
     const std::vector<int>& rows = cells_.blocks[block].rows;
     for (std::uint32_t place = 0; place < rows.size(); ++place) {
-      if (share_.holds(rows[place]))
-        cells_.uses[--starts[rows[place] - share_.begin]] = {block, place};
+      if (cells_.own.holds(rows[place]))
+        cells_.uses[--starts[rows[place] - cells_.own.begin]] = {block, place};
     }
   }
 }
 
 void MatrixRows::find_columns() {
-  std::vector<PetscInt>& columns = cells_.columns;
-  std::vector<int> last_row(share_.total, -1);
+  std::vector<int>& columns = cells_.columns;
+  std::vector<int> last_row(cells_.own.total, -1);
   cells_.column_starts = {0};
   columns.clear();
-  for (int row = 0; row < share_.size(); ++row) {
+  for (int row = 0; row < cells_.own.size(); ++row) {
     for (const Use& use : uses_of(row)) {
       for (const int column : cell_at(use)) {
         if (column >= least_column(row) && std::exchange(last_row[column], row) != row)
@@ -83,11 +106,10 @@ void MatrixRows::find_columns() {
 }
 
 void MatrixRows::create_matrix() {
-  std::vector<PetscInt> own(share_.size());
-  std::vector<PetscInt> others(share_.size());
-  for (int row = 0; row < share_.size(); ++row) {
-    for (const PetscInt column : columns_of(row))
-      ++(share_.holds(static_cast<int>(column)) ? own : others)[row];
+  std::vector<PetscInt> own(cells_.own.size());
+  std::vector<PetscInt> others(cells_.own.size());
+  for (int row = 0; row < cells_.own.size(); ++row) {
+    for (const int column : columns_of(row)) ++(cells_.own.holds(column) ? own : others)[row];
   }
   check(MatCreate(ranks_, matrix_.out()));
   check(MatSetSizes(matrix_, share_.size(), share_.size(), share_.total, share_.total));
@@ -100,29 +122,34 @@ void MatrixRows::create_matrix() {
 void MatrixRows::assemble(std::span<const double> cell_factors) {
   const bool first = matrix_ == nullptr;
   if (first) {
+    label_rows();
     find_uses();
     find_columns();
     create_matrix();
   }
-  std::vector<double> sums(share_.total);
+  std::vector<double> sums(cells_.own.total);
+  std::vector<PetscInt> columns;
   std::vector<double> values;
   for (int row = 0; row < share_.size(); ++row) {
     const int least = least_column(row);
     for (const Use& use : uses_of(row)) {
-      const Block& block = cells_.blocks[use.block];
+      const CellBlock& block = cells_.blocks[use.block];
       const std::size_t cell = use.place / block.width;
       const std::size_t i = use.place % block.width;
-      const double factor = cell_factors.empty() ? 1 : cell_factors[block.first_cell + cell];
+      const double factor = cell_factors[cells_.firsts[use.block] + cell];
       const double* entries = &block.triangles[cell * triangle(block.width)];
-      const std::span<const int> columns = cell_at(use);
-      for (std::size_t j = 0; j < columns.size(); ++j) {
-        if (columns[j] >= least)
-          sums[columns[j]] += factor * entries[triangle(std::max(i, j)) + std::min(i, j)];
+      const std::span<const int> labels = cell_at(use);
+      for (std::size_t j = 0; j < labels.size(); ++j) {
+        if (labels[j] >= least)
+          sums[labels[j]] += factor * entries[triangle(std::max(i, j)) + std::min(i, j)];
       }
     }
-    const std::span<const PetscInt> columns = columns_of(row);
+    columns.clear();
     values.clear();
-    for (const PetscInt column : columns) values.push_back(std::exchange(sums[column], 0));
+    for (const int label : columns_of(row)) {
+      columns.push_back(cells_.met[label]);
+      values.push_back(std::exchange(sums[label], 0));
+    }
     const PetscInt global = share_.begin + row;
     const auto count = static_cast<PetscInt>(columns.size());
     check(first ? MatSetValues(matrix_, 1, &global, count, columns.data(), values.data(),

@@ -14,16 +14,19 @@ struct MeshPoisson::System {
     double value;
   };
 
-  System(std::span<const Point> positions, const std::vector<bool>& is_fixed,
-         const LinearMethod& method)
-      : unknowns(is_fixed.size(), -1) {
+  System(const World& ranks, const LinearMethod& method, const PieceNodes& nodes,
+         std::span<const std::size_t> fixed)
+      : unknowns(nodes.keys.size()) {
+    for (const std::size_t node : fixed) unknowns[node] = -1;
+    std::vector<std::size_t> keys;
     std::vector<Point> places;
-    for (std::size_t node = 0; node < is_fixed.size(); ++node) {
-      if (is_fixed[node]) continue;
+    for (std::size_t node = 0; node < unknowns.size(); ++node) {
+      if (unknowns[node] < 0) continue;
       unknowns[node] = static_cast<int>(size++);
-      places.push_back(positions[node]);
+      keys.push_back(nodes.keys[node]);
+      places.push_back(nodes.positions[node]);
     }
-    solver.emplace(size, method, places);
+    solver.emplace(ranks, method, keys, places);
   }
 
   void add_cells(const CellQuadrature& rule, std::span<const double> matrices) {
@@ -51,7 +54,7 @@ struct MeshPoisson::System {
       }
       for (const auto& [unknown, node, value] : couplings) load[unknown] -= value * given[node];
     }
-    const std::vector<double> solutions = solver->solve(loads);
+    const std::vector<double> solutions = solver->solve(loads, components.size());
     for (std::size_t i = 0; i < components.size(); ++i) {
       for (std::size_t node = 0; node < unknowns.size(); ++node) {
         if (unknowns[node] >= 0) values[components[i]][node] = solutions[i * size + unknowns[node]];
@@ -66,15 +69,16 @@ struct MeshPoisson::System {
   std::optional<SparseSolver> solver;
 };
 
-MeshPoisson::MeshPoisson(const MeshSpace& space, std::span<const Point> positions,
-                         const std::array<std::vector<bool>, 3>& fixed,
-                         const LinearMethod& method) {
+MeshPoisson::MeshPoisson(const World& ranks, const LinearMethod& method, const MeshSpace& space,
+                         const PieceNodes& nodes, std::span<const std::vector<std::size_t>> fixed) {
   for (std::size_t component = 0; component < 3; ++component) {
     auto system = std::ranges::find_if(systems_, [&](const System& other) {
-      return fixed[other.components.front()] == fixed[component];
+      double differences = fixed[other.components.front()] == fixed[component] ? 0 : 1;
+      ranks.sum({&differences, 1});
+      return differences == 0;
     });
     if (system == systems_.end())
-      system = systems_.emplace(system, positions, fixed[component], method);
+      system = systems_.emplace(system, ranks, method, nodes, fixed[component]);
     system->components.push_back(component);
   }
   const std::size_t batch = CellQuadrature::batch_for(space.nodes_per_cell());

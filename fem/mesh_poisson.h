@@ -11,9 +11,9 @@ namespace fluxloop {
 /// nodes.
 class MeshPoisson {
  public:
-  /// `positions` are those of the space's nodes.
-  MeshPoisson(const MeshSpace& space, std::span<const Point> positions,
-              const std::array<std::vector<bool>, 3>& fixed, const LinearMethod& method);
+  /// On each rank's piece of the mesh, as for a SparseSolver. Collective, like all its methods.
+  MeshPoisson(const World& ranks, const LinearMethod& method, const MeshSpace& space,
+              const PieceNodes& nodes, std::span<const std::vector<std::size_t>> fixed);
   ~MeshPoisson();
   MeshPoisson(const MeshPoisson&) = delete;
   MeshPoisson& operator=(const MeshPoisson&) = delete;

@@ -34,4 +34,15 @@ std::unique_lock<std::recursive_mutex> lock() {
   return held;
 }
 
+void agree_on_options(const World& ranks) {
+  if (ranks.size() == 1) return;
+  char* text = nullptr;
+  check(PetscOptionsGetAll(nullptr, &text));
+  const auto release = [](char* owned) { std::ignore = PetscFree(owned); };
+  const std::string options = ranks.broadcast(std::unique_ptr<char, decltype(release)>(text).get());
+  if (ranks.rank() == 0) return;
+  check(PetscOptionsClear(nullptr));
+  check(PetscOptionsInsertString(nullptr, options.c_str()));
+}
+
 }  // namespace fluxloop::petsc

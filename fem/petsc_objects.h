@@ -5,12 +5,18 @@
 
 #include <mutex>
 
+#include "parallel/world.h"
+
 namespace fluxloop::petsc {
 
 /// PETSc is not thread-safe, and a program may hold solvers in several threads.
 [[nodiscard]] std::recursive_mutex& mutex();
 /// Takes that, and starts PETSc if need be.
 [[nodiscard]] std::unique_lock<std::recursive_mutex> lock();
+
+/// Gives every rank the options of the first, since a launcher need not give each the same
+/// environment. Collective.
+void agree_on_options(const World& ranks);
 
 /// Throws RunError for a code other than zero.
 void check(PetscErrorCode code);

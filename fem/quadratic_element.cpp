@@ -6,8 +6,11 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
+#include <mutex>
 
 #include "core/error.h"
+#include "core/text.h"
 #include "meshes/jacobian.h"
 
 namespace fluxloop {
@@ -102,27 +105,43 @@ QuadraticElement::QuadraticElement(Shape shape, unsigned copies) {
 
 QuadraticElement::~QuadraticElement() = default;
 
-CellQuadrature QuadraticElement::quadrature(const Mesh& mesh, const Part& part) const {
-  const ShapeInfo& shape = *reference_->shape;
-  CellQuadrature result{part.size(), reference_->weights.size(), shape.parents.size(),
-                        part.nodes,  reference_->values,         reference_->gradients};
+const QuadraticElement& QuadraticElement::of(Shape shape, unsigned copies) {
+  static std::mutex mutex;
+  static std::map<std::pair<Shape, unsigned>, const QuadraticElement> made;
+  const std::scoped_lock lock(mutex);
+  return made.try_emplace({shape, copies}, shape, copies).first->second;
+}
+
+CellQuadrature QuadraticElement::rule(const Part& part) const {
+  return {part.size(), reference_->weights.size(), reference_->shape->parents.size(),
+          part.nodes,  reference_->values,         reference_->gradients};
+}
+
+CellQuadrature QuadraticElement::quadrature(const Mesh& mesh, const Part& part,
+                                            const World& ranks) const {
+  CellQuadrature result = rule(part);
   result.inverse_jacobians.reserve(9 * result.cells * result.points);
   std::vector<Point> nodes(result.nodes);
-  double folded = 0;
-  for (std::size_t cell = 0; cell < result.cells; ++cell) {
+  std::optional<Point> folded;
+  double excess = -most_folded * static_cast<double>(result.cells);
+  for (std::size_t cell = 0; cell < result.cells && std::isfinite(excess); ++cell) {
     std::ranges::transform(part.cell(cell), nodes.begin(),
                            [&](std::size_t node) { return mesh.nodes[node]; });
     if (reference_->add_cell(nodes, result)) continue;
     for (std::size_t node = 0; node < nodes.size(); ++node)
-      nodes[node] = mean_of(nodes, shape.parents[node]);
-    if (++folded > 2 + most_folded * static_cast<double>(result.cells) ||
-        !reference_->add_cell(nodes, result)) {
-      throw InputError(
-          "{}: \"{}\" has inverted cells, one of them at ({:g}, {:g}, {:g}). Mesh it more finely "
-          "where it curves, or with Mesh.HighOrderOptimize = 1.",
-          mesh.source, part.name, nodes[0][0], nodes[0][1], nodes[0][2]);
-    }
+      nodes[node] = mean_of(nodes, reference_->shape->parents[node]);
+    folded = nodes[0];
+    excess += reference_->add_cell(nodes, result) ? 1 : INFINITY;
   }
+  ranks.sum({&excess, 1});
+  if (excess <= 2) return result;
+  ranks.together([&] {
+    if (!folded) return;
+    throw InputError(
+        "{}: \"{}\" has inverted cells, one of them at {}. Mesh it more finely where it curves, or "
+        "with Mesh.HighOrderOptimize = 1.",
+        mesh.source, part.name, describe(*folded));
+  });
   return result;
 }
 

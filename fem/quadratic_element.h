@@ -6,6 +6,7 @@
 
 #include "fem/cell_quadrature.h"
 #include "meshes/mesh.h"
+#include "parallel/world.h"
 
 namespace fluxloop {
 
@@ -20,14 +21,20 @@ class QuadraticElement {
   };
 
   /// Its Gauss rule is repeated `copies` times along each edge, which must be a power of two.
-  explicit QuadraticElement(Shape shape, unsigned copies = 1);
+  [[nodiscard]] static const QuadraticElement& of(Shape shape, unsigned copies = 1);
+
+  QuadraticElement(Shape shape, unsigned copies);
   ~QuadraticElement();
   QuadraticElement(const QuadraticElement&) = delete;
   QuadraticElement& operator=(const QuadraticElement&) = delete;
 
+  /// Without the weights and the Jacobians.
+  [[nodiscard]] CellQuadrature rule(const Part& part) const;
   /// A cell that folds over where it curves is taken as straight, which Gmsh's meshes need here and
-  /// there. Throws InputError if many do, or if that does not help.
-  [[nodiscard]] CellQuadrature quadrature(const Mesh& mesh, const Part& part) const;
+  /// there. Throws InputError if many do, or if that does not help. Collective, for ranks that
+  /// each have a piece of the part.
+  [[nodiscard]] CellQuadrature quadrature(const Mesh& mesh, const Part& part,
+                                          const World& ranks = World::alone()) const;
   [[nodiscard]] Location locate(const Mesh& mesh, std::span<const std::size_t> cell,
                                 const Point& point) const;
 

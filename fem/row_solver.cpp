@@ -29,11 +29,11 @@ constexpr std::pair<const char*, const char*> multigrid_options[] = {  // NOLINT
 
 }  // namespace
 
-RowSolver::RowSolver(MPI_Comm ranks, double tolerance, std::string prefix)
-    : ranks_(ranks), prefix_(std::move(prefix)), direct_(tolerance == 0) {
+RowSolver::RowSolver(MPI_Comm ranks, const LinearMethod& method)
+    : ranks_(ranks), prefix_(method.prefix), direct_(!method.multigrid) {
   check(KSPCreate(ranks, solver_.out()));
   if (!direct_) {
-    choose_multigrid(tolerance);
+    choose_multigrid(method.tolerance);
     return;
   }
   check(KSPSetType(solver_, KSPPREONLY));

@@ -4,15 +4,15 @@
 #include <string>
 
 #include "fem/petsc_objects.h"
+#include "fem/sparse_solver.h"
 
 namespace fluxloop {
 
 /// One rank's part in inverting a positive definite matrix. Every method is collective.
 class RowSolver {
  public:
-  /// It factorises, on one rank, if the tolerance is zero. Otherwise it iterates, and takes PETSc's
-  /// options under the prefix. Throws InputError for options that PETSc refuses.
-  RowSolver(MPI_Comm ranks, double tolerance, std::string prefix);
+  /// Throws InputError for options that PETSc refuses.
+  RowSolver(MPI_Comm ranks, const LinearMethod& method);
 
   void set_up(Mat matrix);
   /// Replaces this rank's rows of `count` loads with the solutions, and returns the most iterations

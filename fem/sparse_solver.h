@@ -1,33 +1,45 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "core/space.h"
+#include "parallel/world.h"
 
 namespace fluxloop {
 
-class Team;
-
 /// How to solve a sparse system.
 struct LinearMethod {
-  /// Conjugate gradients under algebraic multigrid; otherwise one rank factorises.
+  /// Conjugate gradients under algebraic multigrid; otherwise a factorisation, for a rank alone.
   bool multigrid = false;
   double tolerance = 1e-10;       ///< Of those, relative and in the energy norm.
-  Team* team = nullptr;           ///< It shares the rows for multigrid, and outlives the solver.
   std::string prefix = "field_";  ///< Of PETSc's options.
 };
 
-/// A positive definite matrix that is a weighted sum of dense cell matrices, and its inverse. Each
-/// rank of the team keeps the cells that touch its rows.
+inline auto members_of(LinearMethod& method) {
+  return std::tie(method.multigrid, method.tolerance, method.prefix);
+}
+
+/// The nodes of a rank's piece of a mesh.
+struct PieceNodes {
+  std::span<const std::size_t> keys;  ///< Their numbers in the whole.
+  std::span<const Point> positions;
+};
+
+/// A positive definite matrix that is a weighted sum of dense cell matrices, and its inverse.
+///
+/// Each rank gives its own cells and numbers its own unknowns. Where ranks share an unknown, their
+/// loads add up and each gets the whole solution. All but `add_cells` is collective.
 class SparseSolver {
  public:
-  /// Multigrid needs the `places` of the unknowns, to give each rank some that lie together.
-  SparseSolver(std::size_t size, const LinearMethod& method = {},
-               std::span<const Point> places = {});
+  /// An unknown has the same key on every rank that has it. Multigrid is quicker with their places.
+  SparseSolver(const World& ranks, const LinearMethod& method, std::span<const std::size_t> keys,
+               std::span<const Point> places);
+  /// A factorisation.
+  explicit SparseSolver(std::size_t size);
   ~SparseSolver();
   SparseSolver(const SparseSolver&) = delete;
   SparseSolver& operator=(const SparseSolver&) = delete;
@@ -41,26 +53,17 @@ class SparseSolver {
   /// With factors of 1 for good, which frees the cells' memory.
   void assemble_once();
 
-  /// Takes one load or several in a row, such as the components of a vector. The tolerance applies
-  /// to the largest.
-  [[nodiscard]] std::vector<double> solve(std::span<const double> loads) const;
+  /// Takes `count` loads in a row, such as the components of a vector. The tolerance applies to the
+  /// largest.
+  [[nodiscard]] std::vector<double> solve(std::span<const double> loads,
+                                          std::size_t count = 1) const;
   /// Of any solve so far.
   [[nodiscard]] int most_iterations() const { return most_iterations_; }
 
  private:
-  /// The start of a request for each rank.
-  [[nodiscard]] std::vector<std::string> requests(char order) const;
-  /// Adds the next cell to the request of each rank that holds one of its rows.
-  void pack_cell(std::span<const int> rows, std::span<const double> matrix,
-                 std::vector<std::string>& asked);
+  struct State;
 
-  std::unique_ptr<Team> alone_;
-  Team* team_;
-  std::vector<int> rows_;      ///< Of each unknown.
-  std::vector<int> unknowns_;  ///< In each row.
-  std::vector<int> starts_;    ///< The first row of each rank, and the end of the last one's.
-  std::vector<std::vector<std::uint32_t>> cells_of_;  ///< By rank.
-  std::uint32_t cell_count_ = 0;
+  std::unique_ptr<State> state_;
   mutable int most_iterations_ = 0;
 };
 

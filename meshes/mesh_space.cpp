@@ -57,41 +57,57 @@ class SharedNodes {
   std::vector<std::uint32_t> slots_;  ///< One more than an entry's place, or zero.
 };
 
+// Cells that share a node give it the same shares of the same corners, however they are turned.
+std::vector<std::uint32_t> number_nodes(const VolumeMesh& mesh, int degree) {
+  constexpr std::size_t most_parts = 128;
+  const auto shares = corner_shares(mesh.shape(), LagrangeElement(mesh.shape(), degree), degree);
+  const std::size_t corners = info(mesh.shape()).corners.size();
+  std::vector<std::uint32_t> at_corners(mesh.nodes().size(), UINT32_MAX);
+  SharedNodes known;
+  std::vector<std::uint32_t> numbers;
+  numbers.reserve(mesh.size() * shares.size());
+  std::uint32_t count = 0;
+  for (std::size_t index = 0; index < mesh.size(); ++index) {
+    const auto cell = mesh.cell(index);
+    for (const auto& own : shares) {
+      std::uint32_t number = count;
+      if (own.size() == 1) {
+        std::uint32_t& earliest = at_corners[cell[own.front().corner]];
+        number = earliest = std::min(earliest, number);
+      } else if (own.size() < corners) {
+        CornerKey key{};
+        for (std::size_t i = 0; i < own.size(); ++i)
+          key.at(i) = cell[own[i].corner] * most_parts + own[i].parts;
+        std::ranges::sort(key);
+        number = known.number(key, number);
+      }
+      if (number == count) ++count;
+      numbers.push_back(number);
+    }
+  }
+  return numbers;
+}
+
 }  // namespace
 
-// Cells that share a node give it the same shares of the same corners, however they are turned.
-MeshSpace::MeshSpace(std::shared_ptr<const VolumeMesh> mesh, int degree)
-    : mesh_(std::move(mesh)), degree_(degree), element_(mesh_->shape(), degree) {
-  const ShapeInfo& kind = info(mesh_->shape());
+MeshSpace::MeshSpace(const std::shared_ptr<const VolumeMesh>& mesh, int degree)
+    : MeshSpace(mesh, degree, number_nodes(*mesh, degree)) {}
+
+MeshSpace::MeshSpace(std::shared_ptr<const VolumeMesh> mesh, int degree,
+                     std::vector<std::uint32_t> numbers)
+    : mesh_(std::move(mesh)),
+      degree_(degree),
+      element_(mesh_->shape(), degree),
+      numbers_(std::move(numbers)),
+      node_count_(numbers_.empty() ? 0 : 1 + std::ranges::max(numbers_)) {
   const auto shares = corner_shares(mesh_->shape(), element_, degree);
-  for (const auto& face : kind.faces) {
+  for (const auto& face : info(mesh_->shape()).faces) {
     auto& nodes = face_nodes_.emplace_back();
     for (std::size_t node = 0; node < shares.size(); ++node) {
       if (std::ranges::all_of(shares[node], [&](const Share& share) {
             return std::ranges::count(face, share.corner) > 0;
           }))
         nodes.push_back(node);
-    }
-  }
-  constexpr std::size_t most_parts = 128;
-  std::vector<std::uint32_t> at_corners(mesh_->nodes().size(), UINT32_MAX);
-  SharedNodes known;
-  numbers_.reserve(mesh_->size() * shares.size());
-  for (std::size_t cell = 0; cell < mesh_->size(); ++cell) {
-    for (const auto& own : shares) {
-      auto number = static_cast<std::uint32_t>(node_count_);
-      if (own.size() == 1) {
-        std::uint32_t& earliest = at_corners[mesh_->cell(cell)[own.front().corner]];
-        number = earliest = std::min(earliest, number);
-      } else if (own.size() < kind.corners.size()) {
-        CornerKey key{};
-        for (std::size_t i = 0; i < own.size(); ++i)
-          key.at(i) = mesh_->cell(cell)[own[i].corner] * most_parts + own[i].parts;
-        std::ranges::sort(key);
-        number = known.number(key, number);
-      }
-      if (number == node_count_) ++node_count_;
-      numbers_.push_back(number);
     }
   }
 }

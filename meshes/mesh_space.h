@@ -11,11 +11,15 @@ namespace fluxloop {
 /// which stored models rely.
 class MeshSpace final : public NodalSpace {
  public:
-  MeshSpace(std::shared_ptr<const VolumeMesh> mesh, int degree);
+  MeshSpace(const std::shared_ptr<const VolumeMesh>& mesh, int degree);
+  /// With the nodes of each cell given, as `node_numbers` has them.
+  MeshSpace(std::shared_ptr<const VolumeMesh> mesh, int degree, std::vector<std::uint32_t> numbers);
 
   [[nodiscard]] const VolumeMesh& mesh() const { return *mesh_; }
   [[nodiscard]] int degree() const { return degree_; }
   [[nodiscard]] const LagrangeElement& element() const { return element_; }
+  /// As [cell][node].
+  [[nodiscard]] std::span<const std::uint32_t> node_numbers() const { return numbers_; }
   [[nodiscard]] std::vector<std::size_t> nodes_on(const Side& side) const;
   [[nodiscard]] std::vector<Point> positions() const;
 

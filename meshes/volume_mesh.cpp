@@ -35,8 +35,15 @@ VolumeMesh::VolumeMesh(const Mesh& mesh)
     if (!part.is_surface())
       cells_.nodes.insert(cells_.nodes.end(), part.nodes.begin(), part.nodes.end());
   }
-  bounds_ = mesh.box_of(cells_.nodes);
+  if (size() > 0) bounds_ = mesh.box_of(cells_.nodes);
   straighten(mesh.source);
+}
+
+Point VolumeMesh::middle_of_corners(std::size_t index) const {
+  const std::size_t count = info(shape()).corners.size();
+  Point sum{};
+  for (const std::size_t node : cell(index).first(count)) sum = sum + nodes_[node];
+  return (1 / static_cast<double>(count)) * sum;
 }
 
 bool VolumeMesh::is_curved(std::size_t index) const {

@@ -19,12 +19,13 @@ struct Side {
 /// The volumes of a mesh as one list of curved cells, part after part. It is thread-safe.
 class VolumeMesh {
  public:
-  /// It must have some. Straightens cells that fold over where they curve. Throws InputError if
-  /// many do, or if the volumes are not all of one shape.
+  /// It must have a part of them. Straightens cells that fold over where they curve. Throws
+  /// InputError if many do, or if the volumes are not all of one shape.
   explicit VolumeMesh(const Mesh& mesh);
 
   [[nodiscard]] Shape shape() const { return cells_.shape; }
   [[nodiscard]] std::size_t size() const { return cells_.size(); }
+  [[nodiscard]] const Part& cells() const { return cells_; }
   /// The number here of a part's first cell.
   [[nodiscard]] std::size_t start_of(std::size_t part) const { return starts_[part]; }
   [[nodiscard]] std::span<const std::size_t> cell(std::size_t index) const {
@@ -43,6 +44,8 @@ class VolumeMesh {
   /// The reverse. For a point well outside the cell it is only somewhere outside too.
   [[nodiscard]] std::pair<Point, Jacobian> place_of(std::size_t index, const Point& point) const;
   [[nodiscard]] Point centre_of(std::size_t index) const { return map(index, middle_).first; }
+  /// Near that, and quicker.
+  [[nodiscard]] Point middle_of_corners(std::size_t index) const;
   [[nodiscard]] bool is_curved(std::size_t index) const;
   [[nodiscard]] double volume_of(std::size_t index) const;
   /// Replaces `found` with the cells that hold the point: none outside the mesh.

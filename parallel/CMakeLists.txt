@@ -1,5 +1,4 @@
 fluxloop_library(parallel
-  SOURCES mpi_session.cpp world.cpp
-    team.cpp
+  SOURCES mpi_session.cpp team.cpp world.cpp
   PUBLIC fluxloop_core
   PRIVATE MPI::MPI_CXX)

@@ -1,29 +1,42 @@
 #include "parallel/team.h"
 
 #include "core/error.h"
+#include "core/registry.h"
 #include "parallel/mpi_session.h"
+#include "parallel/packet.h"
 
 namespace fluxloop {
+namespace {
 
-Team::Team(World members, ServantFactory factory)
-    : members_(std::move(members)), factory_(std::move(factory)) {}
+constexpr const char* load_task = "load";
+constexpr const char* forget_task = "forget";
+
+}  // namespace
 
 Team::~Team() {
-  if (members_.rank() == 0) std::ignore = members_.scatter({});
+  if (members_.rank() == 0) std::ignore = members_.broadcast("");
 }
 
-std::string Team::ask(std::vector<std::string> requests) try {
-  return answer(members_.scatter(std::move(requests)));
-} catch (const std::bad_alloc&) {
-  // A servant's is a RunError by now. This one has cut a message short, for which the others wait.
-  if (members_.size() > 1) abort_job("out of memory.");
-  throw;
+void Team::order(const std::string& task, const std::string& arguments,
+                 const std::function<void()>& own) {
+  std::ignore = members_.broadcast(packed(task) + arguments);
+  members_.in_step(own);
+}
+
+void Team::load(const std::string& module) {
+  order(load_task, module, [] {});
+}
+
+void Team::forget(std::size_t name, std::shared_ptr<void> own) noexcept try {
+  order(forget_task, packed(name), [&] { own.reset(); });
+} catch (const std::exception& error) {
+  abort_job(error.what());
 }
 
 void Team::serve() noexcept try {
-  for (std::string request; !(request = members_.scatter({})).empty();) {
+  for (std::string order; !(order = members_.broadcast("")).empty();) {
     try {
-      answer(request);
+      members_.in_step([&] { obey(order); });
     } catch (const InputError&) {  // The leader has these too, and decides what follows.
     } catch (const RunError&) {
     }
@@ -32,15 +45,17 @@ void Team::serve() noexcept try {
   abort_job(error.what());
 }
 
-std::string Team::answer(const std::string& request) {
-  if (!servant_) {
-    Servant made;
-    members_.together([&] { made = factory_.make(members_); });
-    servant_ = std::move(made);
+void Team::obey(std::string_view order) {
+  const auto name = unpack<std::string>(order);
+  if (name == load_task) {
+    loader_(std::string(order));
+  } else if (name == forget_task) {
+    parts_.erase(unpacked<std::size_t>(order));
+  } else if (const auto* task = find_registered<Task>(name)) {
+    task->run(*this, order);
+  } else {
+    throw RunError("the ranks run different builds of fluxloop. Give them all the same one.");
   }
-  std::string own;
-  members_.in_step([&] { own = servant_(request); });
-  return members_.gather(own);
 }
 
 }  // namespace fluxloop

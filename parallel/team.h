@@ -1,16 +1,22 @@
 #pragma once
 
-#include "core/distributed.h"
+#include <map>
+
 #include "parallel/world.h"
 
 namespace fluxloop {
 
-/// Ranks that solve one case together. The first, which leads, runs the case as if it were alone.
-/// The others know nothing of the study, and sleep until it asks them something.
+/// Ranks that solve one case together. The first, which leads, runs the case. The others know
+/// nothing of the study, and sleep until it orders them to work on their parts of it.
 class Team {
  public:
-  /// Each rank makes its servant at the first request.
-  Team(World members, ServantFactory factory);
+  /// What the other ranks do for the order under whose name this is registered.
+  struct Task {
+    void (*run)(Team& team, std::string_view arguments);
+  };
+  using Loader = std::function<void(const std::string& module)>;
+
+  Team(World members, Loader loader) : members_(std::move(members)), loader_(std::move(loader)) {}
   /// The leader's ends the others' `serve`.
   ~Team();
   Team(const Team&) = delete;
@@ -18,18 +24,30 @@ class Team {
 
   [[nodiscard]] const World& members() const { return members_; }
 
-  /// Gives each rank's servant its request, which is not empty, and joins their answers in order.
-  /// Throws if any of them does. For the leader.
-  std::string ask(std::vector<std::string> requests);
-  /// Answers requests for as long as the leader has the team. For the other ranks.
+  /// Obeys orders for as long as the leader has the team. For the other ranks.
   void serve() noexcept;
+  /// Such a rank's part of a distributed object.
+  [[nodiscard]] std::shared_ptr<void>& part(std::size_t name) { return parts_[name]; }
+
+  // The rest are for the leader.
+
+  /// Has the others run a task while it does `own` work. Throws if any of them does.
+  void order(const std::string& task, const std::string& arguments,
+             const std::function<void()>& own);
+  /// Has the others load the module that registers some tasks.
+  void load(const std::string& module);
+  /// For a new distributed object.
+  [[nodiscard]] std::size_t new_name() { return ++names_; }
+  /// Ends every rank's part of one.
+  void forget(std::size_t name, std::shared_ptr<void> own) noexcept;
 
  private:
-  std::string answer(const std::string& request);
+  void obey(std::string_view order);
 
   World members_;
-  ServantFactory factory_;
-  Servant servant_;
+  Loader loader_;
+  std::map<std::size_t, std::shared_ptr<void>> parts_;
+  std::size_t names_ = 0;
 };
 
 }  // namespace fluxloop

@@ -42,6 +42,37 @@ void complete(Start start, const std::function<void()>& overdue = {}) {
   }
 }
 
+/// Texts of any length on their way. MPI counts in int, so they go in pieces.
+class Transfers {
+ public:
+  explicit Transfers(MPI_Comm ranks) : ranks_(ranks) {}
+
+  Transfers& send(const std::string& text, int rank) { return start(MPI_Isend, text, rank); }
+  Transfers& receive(std::string& text, int rank) { return start(MPI_Irecv, text, rank); }
+  void wait() {
+    MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
+  }
+
+ private:
+  template <typename Start, typename Text>
+  Transfers& start(Start function, Text& text, int rank) {
+    constexpr std::size_t piece = 1 << 30;
+    for (std::size_t at = 0; at < text.size(); at += piece) {
+      function(&text[at], static_cast<int>(std::min(piece, text.size() - at)), MPI_CHAR, rank, 0,
+               ranks_, &requests_.emplace_back());
+    }
+    return *this;
+  }
+
+  MPI_Comm ranks_;
+  std::vector<MPI_Request> requests_;
+};
+
+void reduce(MPI_Comm ranks, std::span<double> values, MPI_Op operation) {
+  MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, operation,
+                ranks);
+}
+
 /// What `work` throws, after a letter for its kind.
 std::optional<std::string> fault_of(const std::function<void()>& work) {
   try {
@@ -150,24 +181,46 @@ std::string World::gather(const std::string& text) const {
   return all;
 }
 
-std::string World::scatter(std::vector<std::string> texts) const {
-  texts.resize(size_);
-  if (size_ == 1) return std::move(texts.front());
-  std::vector<int> lengths;
-  for (const std::string& text : texts) lengths.push_back(static_cast<int>(text.size()));
-  int length = 0;
-  complete([&](MPI_Request* request) {
-    MPI_Iscatter(lengths.data(), 1, MPI_INT, &length, 1, MPI_INT, 0, *communicator_, request);
-  });
-  // The ranks are awake now, and a long message moves only while both ends attend to it.
-  std::string& own = texts.front();
+std::string World::scatter(const std::function<std::string(int)>& text_for) const {
+  std::string own;
+  std::uint64_t length = 0;
+  // A long message moves only while both ends attend to it, so only its length is slept for.
   if (rank_ > 0) {
+    complete([&](MPI_Request* request) {
+      MPI_Irecv(&length, 1, MPI_UINT64_T, 0, 0, *communicator_, request);
+    });
     own.resize(length);
-    MPI_Recv(own.data(), length, MPI_CHAR, 0, 0, *communicator_, MPI_STATUS_IGNORE);
+    Transfers(*communicator_).receive(own, 0).wait();
   }
-  for (int other = 1; rank_ == 0 && other < size_; ++other)
-    MPI_Send(texts[other].data(), lengths[other], MPI_CHAR, other, 0, *communicator_);
-  return std::move(own);
+  for (int other = 1; rank_ == 0 && other < size_; ++other) {
+    const std::string text = text_for(other);
+    length = text.size();
+    MPI_Send(&length, 1, MPI_UINT64_T, other, 0, *communicator_);
+    Transfers(*communicator_).send(text, other).wait();
+  }
+  return own;
+}
+
+std::vector<std::string> World::exchange(std::span<const std::string> texts) const {
+  if (size_ == 1) return {texts.front()};
+  std::vector<std::uint64_t> lengths;
+  for (const std::string& text : texts) lengths.push_back(text.size());
+  MPI_Alltoall(MPI_IN_PLACE, 1, MPI_UINT64_T, lengths.data(), 1, MPI_UINT64_T, *communicator_);
+  std::vector<std::string> received;
+  for (const std::uint64_t length : lengths) received.emplace_back(length, '\0');
+  Transfers transfers(*communicator_);
+  for (int other = 0; other < size_; ++other)
+    transfers.receive(received[other], other).send(texts[other], other);
+  transfers.wait();
+  return received;
+}
+
+void World::sum(std::span<double> values) const {
+  if (size_ > 1) reduce(*communicator_, values, MPI_SUM);
+}
+
+void World::least(std::span<double> values) const {
+  if (size_ > 1) reduce(*communicator_, values, MPI_MIN);
 }
 
 std::optional<std::string> World::first_of(const std::optional<std::string>& text,
@@ -214,9 +267,7 @@ std::vector<double> World::spread(
   together([&] {
     for (std::size_t i = rank_; i < count; i += size_) work(i, out);
   });
-  if (size_ > 1)
-    MPI_Allreduce(MPI_IN_PLACE, out.data(), static_cast<int>(size), MPI_DOUBLE, MPI_SUM,
-                  *communicator_);
+  sum(out);
   return out;
 }
 

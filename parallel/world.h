@@ -46,9 +46,17 @@ class World {
   [[nodiscard]] std::string broadcast(const std::string& text) const;
   /// The ranks' texts one after another on rank 0, fewer than 2^31 bytes in all. Collective.
   [[nodiscard]] std::string gather(const std::string& text) const;
-  /// This rank's one of rank 0's texts, each below 2^31 bytes; empty if it gives none. Collective,
-  /// and not for ranks that `send` as well.
-  [[nodiscard]] std::string scatter(std::vector<std::string> texts) const;
+  /// The text that rank 0 makes for this other rank; it makes and sends one at a time. Collective.
+  [[nodiscard]] std::string scatter(const std::function<std::string(int rank)>& text_for) const;
+
+  // These are for ranks that work in step and do not `send`. They are collective, and do not sleep.
+
+  /// From a text for each rank, to the text that each rank had for this one.
+  [[nodiscard]] std::vector<std::string> exchange(std::span<const std::string> texts) const;
+  /// Replaces each value with its sum over the ranks.
+  void sum(std::span<double> values) const;
+  /// Likewise with the least.
+  void least(std::span<double> values) const;
 
   /// Runs `work` on every rank. If it throws on any, the error of the lowest such rank is thrown on
   /// all, as an InputError or a RunError. Collective.

@@ -65,8 +65,8 @@ std::unique_ptr<FieldModel> make_solver(const Study& study) {
   return make_solver(study, 0);
 }
 
-Servant make_servant(const World& members) {
-  return load<ServantFactory>("sparse_solver", "sparse_solver", build_fem).make(members);
+void load_physics(const std::string& physics) {
+  load<SolverFactory>(physics, physics, build_fem);
 }
 
 std::unique_ptr<FieldModel> make_surrogate(const ModelFile& model) {

@@ -2,7 +2,6 @@
 
 #include <memory>
 
-#include "core/distributed.h"
 #include "core/model_file.h"
 #include "core/signature_fit.h"
 #include "core/study.h"
@@ -17,8 +16,8 @@ namespace fluxloop {
 [[nodiscard]] std::unique_ptr<FieldModel> make_solver(const Study& study);
 /// For a team that keeps so many bytes of the study's footprint on other machines.
 [[nodiscard]] std::unique_ptr<FieldModel> make_solver(const Study& study, double bytes_elsewhere);
-/// What the ranks of a team run for such a solver.
-[[nodiscard]] Servant make_servant(const World& members);
+/// For the other ranks of such a team.
+void load_physics(const std::string& physics);
 /// For a case of the study called `source`, on a mesh for this finest scale.
 [[nodiscard]] std::unique_ptr<FieldModel> make_solver(const std::string& source, const Case& job,
                                                       double finest_scale);

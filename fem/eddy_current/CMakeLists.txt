@@ -10,8 +10,8 @@ fluxloop_module(eddy_current_reduced
 if(FLUXLOOP_FEM)
   fluxloop_module(eddy_current
     SOURCES
-      block_device.cpp conductors.cpp device.cpp free_space.cpp meshed_device.cpp solver.cpp
-      stepper.cpp teacher.cpp
+      block_device.cpp conductors.cpp device.cpp free_space.cpp meshed_device.cpp meshed_layout.cpp
+      solver.cpp stepper.cpp teacher.cpp
     PRIVATE fluxloop_fem fluxloop_eddy_current_reduced)
   set_source_files_properties(free_space.cpp
     PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-ffast-math")

@@ -15,13 +15,13 @@ FixedFaces fixed_faces(const Mirrors& mirrors, std::size_t component) {
   return fixed;
 }
 
-Conductors::Layout lay_out(const Discretisation& grid, const BlockGeometry& geometry) {
-  const BlockLayout& blocks = geometry.layout();
+Conductors::Layout lay_out(const Discretisation& grid, const BlockLayout& blocks,
+                           std::span<const int> regions) {
   Conductors::Layout layout;
   std::vector<std::size_t> cells;
   for (int region = 1; region < std::ssize(blocks.regions); ++region) {
     for (std::size_t cell = 0; cell < grid.cell_count(); ++cell) {
-      if (geometry.region_at(grid.space().centre_of(cell)) == region) cells.push_back(cell);
+      if (regions[cell] == region) cells.push_back(cell);
     }
     layout.region_ends.push_back(cells.size());
   }
@@ -48,7 +48,9 @@ class BlockDevice final : public Device {
   BlockDevice(const BlockProblem& problem, double finest_scale, int order)
       : grid_(problem.grid(finest_scale), order) {
     const BlockLayout& blocks = problem.geometry().layout();
-    conductors = std::make_unique<Conductors>(lay_out(grid_, problem.geometry()));
+    for (std::size_t cell = 0; cell < grid_.cell_count(); ++cell)
+      regions.push_back(problem.region_of(grid_.space(), cell));
+    conductors = std::make_unique<Conductors>(lay_out(grid_, blocks, regions));
     sources = {{std::vector(1 + blocks.further_terminals.size(),
                             1 / (blocks.copies(Mirror::flux_normal) * problem.field_factor()))}};
     const auto invert =
@@ -72,8 +74,8 @@ class BlockDevice final : public Device {
 
 }  // namespace
 
-std::unique_ptr<Device> make_device(const BlockProblem& problem, double finest_scale, int order) {
-  return std::make_unique<BlockDevice>(problem, finest_scale, order);
+Distributed<Device> make_device(const BlockProblem& problem, double finest_scale, int order) {
+  return Distributed<Device>(std::make_shared<BlockDevice>(problem, finest_scale, order));
 }
 
 }  // namespace fluxloop::eddy_current

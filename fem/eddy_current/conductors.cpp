@@ -1,6 +1,7 @@
 #include "fem/eddy_current/conductors.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "core/gemm.h"
 
@@ -14,7 +15,9 @@ constexpr int stranding_rounds = 10;
 }  // namespace
 
 Conductors::Conductors(Layout layout)
-    : quadrature_(std::move(layout.quadrature)), nodes_(std::move(layout.further_nodes)) {
+    : ranks_(layout.ranks),
+      quadrature_(std::move(layout.quadrature)),
+      nodes_(std::move(layout.further_nodes)) {
   for (const std::size_t end : layout.region_ends) {
     cell_regions_.resize(end, static_cast<int>(sample_offsets_.size()));
     sample_offsets_.push_back(3 * quadrature_.points * end);
@@ -33,20 +36,29 @@ Conductors::Conductors(Layout layout)
     if (used[node]) nodes_.push_back(node);
   }
   for (std::size_t& node : quadrature_.node_numbers) node = own_numbers[node];
-  number_potentials(layout);
-  make_conductance(layout);
+  make_conductance(layout, number_potentials(layout));
 
   at_nodes_.resize(3 * quadrature_.node_numbers.size());
   at_points_.resize(3 * quadrature_.weights.size());
   reference_.resize(at_points_.size());
 }
 
-void Conductors::make_conductance(const Layout& layout) {
-  std::vector<Point> places(layout.positions.empty() ? 0 : unknown_count_);
-  for (std::size_t i = 0; !places.empty() && i < nodes_.size(); ++i) {
-    if (unknowns_[i] >= 0) places[unknowns_[i]] = layout.positions[nodes_[i]];
+void Conductors::make_conductance(const Layout& layout, std::vector<std::size_t> keys) {
+  if (layout.nodes.keys.empty() && !layout.method.multigrid) {
+    conductance_ = std::make_unique<SparseSolver>(unknown_count_);
+  } else {
+    const std::size_t terminals = keys.size();
+    keys.resize(unknown_count_);
+    std::vector<Point> places(unknown_count_);
+    for (std::size_t i = 0; i < nodes_.size(); ++i) {
+      if (unknowns_[i] < 0) continue;
+      const std::size_t unknown = unknowns_[i];
+      places[unknown] = layout.nodes.positions[nodes_[i]];
+      if (unknown >= terminals)
+        keys[unknown] = layout.terminals.size() + layout.nodes.keys[nodes_[i]];
+    }
+    conductance_ = std::make_unique<SparseSolver>(ranks_, layout.method, keys, places);
   }
-  conductance_ = std::make_unique<SparseSolver>(unknown_count_, layout.method, places);
   const CellQuadrature& q = quadrature_;
   const std::size_t batch = CellQuadrature::batch_for(q.nodes);
   for (std::size_t first = 0; first < q.cells; first += batch) {
@@ -59,31 +71,38 @@ void Conductors::make_conductance(const Layout& layout) {
   }
 }
 
-void Conductors::number_potentials(const Layout& layout) {
+std::vector<std::size_t> Conductors::number_potentials(const Layout& layout) {
   constexpr int unset = -2;
   unknowns_.assign(nodes_.size(), -1);
   for (const std::size_t node : quadrature_.node_numbers) unknowns_[node] = unset;
-  // Returns one of the nodes, of which some may lie in the air.
+  // Returns one of the nodes that it ties; others may lie in the air or on the ground.
   const auto tie = [&](std::span<const std::size_t> some, int unknown) {
-    std::size_t last = 0;
+    std::optional<std::size_t> tied;
     for (const std::size_t node : some) {
       const auto found = std::ranges::lower_bound(nodes_, node);
-      if (found == nodes_.end() || *found != node) continue;
-      last = found - nodes_.begin();
-      if (unknowns_[last] == unset) unknowns_[last] = unknown;
+      const std::size_t index = found - nodes_.begin();
+      if (found == nodes_.end() || *found != node || unknowns_[index] != unset) continue;
+      unknowns_[index] = unknown;
+      tied = index;
     }
-    return last;
+    return tied;
   };
   tie(layout.ground, -1);
-  int count = 0;
-  for (const auto& terminal : layout.terminals) {
-    terminal_nodes_.push_back(tie(terminal, count));
-    if (std::ranges::count(unknowns_, count) > 0) ++count;
+  std::vector<std::size_t> terminals;
+  for (std::size_t i = 0; i < layout.terminals.size(); ++i) {
+    const auto tied = tie(layout.terminals[i], static_cast<int>(terminals.size()));
+    terminal_nodes_.push_back(tied.value_or(0));
+    terminal_shares_.push_back(tied ? 1 : 0);
+    if (tied) terminals.push_back(i);
   }
+  std::vector<double> holders = terminal_shares_;
+  ranks_.sum(holders);
+  for (const std::size_t i : terminals) terminal_shares_[i] /= holders[i];
+  unknown_count_ = terminals.size();
   for (int& unknown : unknowns_) {
-    if (unknown == unset) unknown = count++;
+    if (unknown == unset) unknown = static_cast<int>(unknown_count_++);
   }
-  unknown_count_ = count;
+  return terminals;
 }
 
 void Conductors::set_conductivities(std::span<const double> conductivities) {
@@ -198,8 +217,8 @@ std::vector<double> Conductors::gradient_samples(std::span<const double> potenti
 std::vector<double> Conductors::balance(std::span<const double> entering) {
   std::vector<double> load = divergence_load();
   for (std::size_t i = 0; i < entering.size(); ++i) {
-    if (const int unknown = unknowns_[terminal_nodes_[i]]; unknown >= 0)
-      load[unknown] += entering[i];
+    if (terminal_shares_[i] > 0)
+      load[unknowns_[terminal_nodes_[i]]] += terminal_shares_[i] * entering[i];
   }
   const std::vector<double> solution = conductance_->solve(load);
   std::vector<double> potential;
@@ -219,7 +238,8 @@ double Conductors::power(std::span<const double> potential,
                          std::span<const double> entering) const {
   double sum = 0;
   for (std::size_t i = 0; i < entering.size(); ++i)
-    sum += entering[i] * potential[terminal_nodes_[i]];
+    sum += terminal_shares_[i] * entering[i] * potential[terminal_nodes_[i]];
+  ranks_.sum({&sum, 1});
   return sum;
 }
 

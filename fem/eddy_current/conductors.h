@@ -11,7 +11,8 @@ namespace fluxloop::eddy_current {
 
 /// The conductors' part of the A-phi equations. Given A', it finds the potential phi that makes
 /// J = -sigma (A' + grad phi) free of divergence, and returns the load that this J puts on A.
-/// Vectors here hold the conductors' nodes alone, as [component][node].
+/// Vectors here hold the conductors' nodes alone, as [component][node]. Each rank may have a piece,
+/// as for a SparseSolver; then the constructor and all that involves phi are collective.
 class Conductors {
  public:
   struct Currents {
@@ -25,10 +26,11 @@ class Conductors {
     std::vector<std::size_t> region_ends;  ///< Where the cells of each end.
     std::vector<std::vector<std::size_t>> terminals;
     std::vector<std::size_t> ground;  ///< Where phi is zero, on a terminal too.
-    std::vector<std::size_t>
-        further_nodes;                 ///< They may bear a load, and count as the conductors'.
-    LinearMethod method;               ///< For phi.
-    std::span<const Point> positions;  ///< Of the space's nodes, for multigrid.
+    /// They may bear a load, and count as the conductors'.
+    std::vector<std::size_t> further_nodes;
+    World ranks = World::alone();
+    LinearMethod method;  ///< For phi.
+    PieceNodes nodes;     ///< Of the space; none for a factorisation.
   };
 
   explicit Conductors(Layout layout);
@@ -57,8 +59,9 @@ class Conductors {
 
  private:
   [[nodiscard]] std::vector<double> weighted_samples() const;
-  void number_potentials(const Layout& layout);
-  void make_conductance(const Layout& layout);
+  /// Returns the terminal of each of the first unknowns.
+  std::vector<std::size_t> number_potentials(const Layout& layout);
+  void make_conductance(const Layout& layout, std::vector<std::size_t> keys);
   /// Adds the gradient that balances the field at the points, and returns its potential.
   std::vector<double> balance(std::span<const double> entering);
   /// The vector field's values at the quadrature points, as [component][cell][point].
@@ -67,9 +70,12 @@ class Conductors {
   void add_gradient(std::span<const double> potential);
   [[nodiscard]] std::vector<double> current_load();
 
+  World ranks_;
   std::vector<int> cell_regions_;
   std::vector<std::size_t> sample_offsets_{0};
   std::vector<std::size_t> terminal_nodes_;  ///< One of each.
+  /// This rank's share in each terminal: 0 if it is grounded or has no node here.
+  std::vector<double> terminal_shares_;
   std::vector<double> conductivities_;
   CellQuadrature quadrature_;  ///< Its node numbers count the conductors' nodes.
   std::vector<std::size_t> nodes_;

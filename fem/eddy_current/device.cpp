@@ -53,7 +53,7 @@ KrylovBasis::KrylovBasis(std::shared_ptr<Device> device, std::vector<double> rat
   }
   projection_.emplace(DiffusionSystem{
       std::move(load), [this](std::span<const double> next) { return respond(next); },
-      device_->remote_source});
+      device_->remote_source, [this](std::span<double> values) { device_->ranks.sum(values); }});
 }
 
 void KrylovBasis::put_potential(std::span<const double> potential,

@@ -2,6 +2,7 @@
 
 #include "fem/eddy_current/conductors.h"
 #include "fem/eddy_current/problem.h"
+#include "parallel/distributed_object.h"
 
 namespace fluxloop::eddy_current {
 
@@ -15,7 +16,8 @@ struct Source {
   std::vector<double> load;      ///< On the conductors' nodes.
 };
 
-/// All of the solver that depends on the geometry alone.
+/// All of the solver that depends on the geometry alone; or one rank's piece of that. Where pieces
+/// meet, their loads add up and their fields agree.
 class Device {
  public:
   virtual ~Device() = default;
@@ -35,6 +37,8 @@ class Device {
   /// The sum of the sources, each times its weight.
   [[nodiscard]] Source combine(std::span<const double> weights) const;
 
+  World ranks = World::alone();
+  std::vector<int> regions;  ///< By cell.
   std::unique_ptr<Conductors> conductors;
   std::vector<Source> sources;  ///< One unit of each of the problem's.
   /// The source's own field is mostly elsewhere, and may dwarf that of the eddy currents.
@@ -45,11 +49,10 @@ class Device {
   void spread(std::span<const double> load, std::span<double> field) const;
 };
 
-[[nodiscard]] std::unique_ptr<Device> make_device(const BlockProblem& problem, double finest_scale,
-                                                  int order);
-/// The team, if any, shares its matrices.
-[[nodiscard]] std::unique_ptr<Device> make_device(const MeshedProblem& problem, int order,
-                                                  Team* team);
+[[nodiscard]] Distributed<Device> make_device(const BlockProblem& problem, double finest_scale,
+                                              int order);
+/// The team, if any, shares it.
+[[nodiscard]] Distributed<Device> make_device(const MeshedProblem& problem, int order, Team* team);
 
 /// All that also depends on the source and on the conductivities' ratios, for a largest
 /// conductivity of 1 S/m. The fields of its vectors are Ax, Ay, Az and phi, as [component][node].

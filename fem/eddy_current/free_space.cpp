@@ -59,11 +59,16 @@ void append(Columns& columns, const Vector3& row) {
 
 }  // namespace
 
-FreeSpace::FreeSpace(std::vector<Point> sources, std::vector<Point> targets, const Mirrors& mirrors)
+BoxTree FreeSpace::cluster(std::span<const Point> sources) {
+  return {sources, 2 * proxy_count};
+}
+
+FreeSpace::FreeSpace(std::vector<Point> sources, BoxTree tree, std::vector<Point> targets,
+                     const Mirrors& mirrors)
     : sources_(std::move(sources)),
       targets_(std::move(targets)),
       mirrors_(mirrors),
-      tree_(std::span<const Point>(sources_), 2 * proxy_count),
+      tree_(std::move(tree)),
       origin_(tree_.nodes().front().box.centre()) {
   gather(0, BoxTree(std::span<const Point>(targets_), 8));
 }
@@ -71,6 +76,7 @@ FreeSpace::FreeSpace(std::vector<Point> sources, std::vector<Point> targets, con
 // An image is never nearer to a target than its original is.
 void FreeSpace::gather(std::size_t node, const BoxTree& targets) {
   const auto& [tight, begin, end, children] = tree_.nodes()[node];
+  if (begin == end) return;
   const Box box = tight.padded(1e-3 * tight.diagonal());
   const double reach = least_distance * box.diagonal();
   bool near = false;
@@ -83,7 +89,7 @@ void FreeSpace::gather(std::size_t node, const BoxTree& targets) {
   }
   Cluster& cluster =
       clusters_.emplace_back(Cluster{std::span(tree_.order()).subspan(begin, end - begin)});
-  if (near || end - begin <= proxy_count) {
+  if (near) {
     for (const std::size_t source : cluster.members) append(proxies_, sources_[source] - origin_);
     return;
   }

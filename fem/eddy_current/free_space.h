@@ -11,7 +11,11 @@ namespace fluxloop::eddy_current {
 /// and of their images. Both lie on the positive side of the mirrors, and apart.
 class FreeSpace {
  public:
-  FreeSpace(std::vector<Point> sources, std::vector<Point> targets, const Mirrors& mirrors);
+  /// With a pruned tree and some of the sources, it gives their share of the same sum.
+  FreeSpace(std::vector<Point> sources, BoxTree tree, std::vector<Point> targets,
+            const Mirrors& mirrors);
+  /// The tree for all the sources.
+  [[nodiscard]] static BoxTree cluster(std::span<const Point> sources);
 
   /// From the elements in A m, to A in Wb/m. Each is as [point][component].
   [[nodiscard]] std::vector<Vector3> potential(std::span<const Vector3> elements) const;

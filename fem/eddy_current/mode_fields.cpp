@@ -20,25 +20,31 @@ struct Visit {
   Folded at;
 };
 
-/// Sorted by cell. With `own_region`, a point on an interface visits only its region's side.
-std::vector<Visit> plan_visits(const NodalSpace& space, const EddyCurrentProblem& problem,
-                               std::span<const Point> points, bool own_region) {
-  const Geometry& geometry = problem.geometry();
+/// Shares each point among its visits on all ranks, and returns their number.
+std::vector<double> share_out(const NodalModes& modes, std::span<Visit> visits,
+                              std::size_t points) {
+  std::vector<double> counts(points);
+  for (const Visit& visit : visits) ++counts[visit.point];
+  modes.sum(counts);
+  for (Visit& visit : visits) visit.share = 1 / counts[visit.point];
+  return counts;
+}
+
+/// Sorted by cell, and as yet unshared.
+std::vector<Visit> plan_visits(const NodalModes& modes, std::span<const Point> points) {
   std::vector<Visit> visits;
   std::vector<std::size_t> cells;
   for (Index i = 0; i < std::ssize(points); ++i) {
-    const Folded at = fold(points[i], geometry.mirrors());
-    space.find_cells(at.point, cells);
-    if (own_region && cells.size() > 1) {
-      const int region = geometry.region_at(points[i]);
-      std::erase_if(cells,
-                    [&](std::size_t cell) { return problem.region_of(space, cell) != region; });
-    }
-    for (const std::size_t cell : cells)
-      visits.push_back({cell, i, 1 / static_cast<double>(cells.size()), at});
+    const Folded at = fold(points[i], modes.unfolding.mirrors);
+    modes.space->find_cells(at.point, cells);
+    for (const std::size_t cell : cells) visits.push_back({cell, i, 1, at});
   }
   std::ranges::stable_sort(visits, {}, &Visit::cell);
   return visits;
+}
+
+void sum(const NodalModes& modes, Eigen::MatrixXd& matrix) {
+  modes.sum({matrix.data(), static_cast<std::size_t>(matrix.size())});
 }
 
 /// Nodal values to be interpolated, and which of [value, d/dx, d/dy, d/dz] are wanted.
@@ -88,22 +94,19 @@ void interpolate(const NodalSpace& space, std::span<const Visit> visits,
 
 /// The points of a cross-section lie in its first layer of nodes, where Ax and Ay vanish, and so do
 /// their derivatives along z.
-std::size_t nodes_of_field(const NodalSpace& space, const Geometry& geometry) {
+std::size_t nodes_of_field(const NodalModes& modes) {
   return std::lround(
-      std::pow(space.nodes_per_cell(), static_cast<double>(geometry.dimension()) / 3));
+      std::pow(modes.space->nodes_per_cell(), static_cast<double>(modes.unfolding.dimension) / 3));
 }
 
 }  // namespace
 
-Eigen::MatrixXd flux_modes(const NodalModes& modes, const EddyCurrentProblem& problem,
-                           std::span<const Point> points) {
-  const Geometry& geometry = problem.geometry();
+Eigen::MatrixXd flux_modes(const NodalModes& modes, std::span<const Point> points) {
   const auto count = static_cast<Index>(modes.fields);
-  Eigen::MatrixXd flux = Eigen::MatrixXd::Constant(count, 3 * std::ssize(points), NAN);
-  const std::vector<Visit> visits = plan_visits(*modes.space, problem, points, false);
-  for (const Visit& visit : visits) flux.middleCols<3>(3 * visit.point).setZero();
-  interpolate(*modes.space, visits,
-              {modes.field_at, 3 * modes.fields, 1, 3, nodes_of_field(*modes.space, geometry)},
+  Eigen::MatrixXd flux = Eigen::MatrixXd::Zero(count, 3 * std::ssize(points));
+  std::vector<Visit> visits = plan_visits(modes, points);
+  const std::vector<double> counts = share_out(modes, visits, points.size());
+  interpolate(*modes.space, visits, {modes.field_at, 3 * modes.fields, 1, 3, nodes_of_field(modes)},
               [&](const Visit& visit, auto row) {
                 for (Index i = 0; i < 3; ++i) {
                   const Index j = (i + 1) % 3;
@@ -113,36 +116,44 @@ Eigen::MatrixXd flux_modes(const NodalModes& modes, const EddyCurrentProblem& pr
                       (Row(row(j) + k * count, count) - Row(row(k) + j * count, count));
                 }
               });
+  sum(modes, flux);
+  for (Index i = 0; i < std::ssize(points); ++i) {
+    if (counts[i] == 0) flux.middleCols<3>(3 * i).setConstant(NAN);
+  }
   return flux;
 }
 
-FurtherModes further_modes(const NodalModes& modes, const EddyCurrentProblem& problem,
-                           std::span<const Point> points) {
-  const Geometry& geometry = problem.geometry();
+FurtherModes further_modes(const NodalModes& modes, std::span<const Point> points,
+                           std::span<const int> regions) {
   const NodalSpace& space = *modes.space;
   const auto fields = static_cast<Index>(modes.fields);
   const auto potentials = static_cast<Index>(modes.potentials);
   FurtherModes result{Eigen::MatrixXd::Zero(fields, 3 * std::ssize(points)),
                       Eigen::MatrixXd::Zero(potentials, 4 * std::ssize(points))};
-  std::vector<Visit> visits = plan_visits(space, problem, points, true);
-  interpolate(space, visits,
-              {modes.field_at, 3 * modes.fields, 0, 1, nodes_of_field(space, geometry)},
+  std::vector<Visit> visits = plan_visits(modes, points);
+  const std::vector<double> counts = share_out(modes, visits, points.size());
+  std::erase_if(visits, [&](const Visit& visit) {
+    return counts[visit.point] > 1 && modes.region_of(visit.cell) != regions[visit.point];
+  });
+  share_out(modes, visits, points.size());
+  interpolate(space, visits, {modes.field_at, 3 * modes.fields, 0, 1, nodes_of_field(modes)},
               [&](const Visit& visit, auto row) {
                 for (Index i = 0; i < 3; ++i)
                   result.fields.col(3 * visit.point + i) +=
                       visit.share * visit.at.current_signs[i] * Row(row(0) + i * fields, fields);
               });
-  std::erase_if(visits,
-                [&](const Visit& visit) { return problem.region_of(space, visit.cell) == 0; });
+  std::erase_if(visits, [&](const Visit& visit) { return modes.region_of(visit.cell) == 0; });
   interpolate(space, visits, {modes.potential_at, modes.potentials, 0, 4, space.nodes_per_cell()},
               [&](const Visit& visit, auto row) {
                 for (Index i = 0; i < 4; ++i) {
-                  const double sign = i == 0 ? visit.at.potential_sign / problem.depth()
+                  const double sign = i == 0 ? visit.at.potential_sign / modes.unfolding.depth
                                              : visit.at.current_signs[i - 1];
                   result.potentials.col(4 * visit.point + i) +=
                       visit.share * sign * Row(row(i), potentials);
                 }
               });
+  sum(modes, result.fields);
+  sum(modes, result.potentials);
   return result;
 }
 

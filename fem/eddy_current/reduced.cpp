@@ -50,10 +50,10 @@ struct Projected {
     return {[basis, problem, mixing = fields](std::span<const Point> points) -> MatrixXd {
               return mixing.transpose() * *basis->flux_at(*problem, points);
             },
-            [basis, problem, mixing = fields,
-             others = potentials](std::span<const Point> points) -> FurtherModes {
+            [basis, problem, mixing = fields, others = potentials](
+                std::span<const Point> points, std::span<const int> regions) -> FurtherModes {
               const FurtherModes modes =
-                  further_modes(basis->nodal_modes(*problem), *problem, points);
+                  further_modes(basis->nodal_modes(*problem), points, regions);
               return {problem->field_factor() * mixing.transpose() * modes.fields,
                       problem->field_factor() * others.transpose() * modes.potentials};
             },

@@ -99,17 +99,21 @@ NodalModes ReducedBasis::nodal_modes(const EddyCurrentProblem& problem) const {
   if (!grid) space = dynamic_cast<const MeshedProblem&>(problem).shape().space.get();
   if (space->node_count() > node_count)
     throw InputError("the model does not fit this study's mesh. Train it again.");
-  return {space, fields.width() / 3, potentials.width(),
+  return {space,
+          fields.width() / 3,
+          potentials.width(),
           [this](std::size_t node, double* out) { spread_row(fields, 3, node, out); },
-          [this](std::size_t node, double* out) { spread_row(potentials, 1, node, out); }};
+          [this](std::size_t node, double* out) { spread_row(potentials, 1, node, out); },
+          [space, &problem](std::size_t cell) { return problem.region_of(*space, cell); },
+          Unfolding::of(problem)};
 }
 
 std::shared_ptr<const Eigen::MatrixXd> ReducedBasis::flux_at(const EddyCurrentProblem& problem,
                                                              std::span<const Point> points) const {
   const std::scoped_lock lock(mutex_);
   if (!last_flux_ || !std::ranges::equal(points, last_points_)) {
-    last_flux_ = std::make_shared<const Eigen::MatrixXd>(
-        problem.field_factor() * flux_modes(nodal_modes(problem), problem, points));
+    last_flux_ = std::make_shared<const Eigen::MatrixXd>(problem.field_factor() *
+                                                         flux_modes(nodal_modes(problem), points));
     last_points_.assign(points.begin(), points.end());
   }
   return last_flux_;

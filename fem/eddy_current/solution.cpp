@@ -53,10 +53,11 @@ std::vector<double> ModalSolution::further_fields(std::span<const Site> sites) c
   const Settings& settings = problem_->settings();
   return in_runs(
       sites, 7, [&](std::span<const Site> run, std::span<const Point> points, double*& out) {
-        const FurtherModes modes = fields_.further(points);
+        std::vector<int> regions;
+        for (const Point& point : points) regions.push_back(problem_->geometry().region_at(point));
+        const FurtherModes modes = fields_.further(points, regions);
         for (Index i = 0; i < std::ssize(run); ++i) {
-          const double conductivity =
-              settings.conductivities[problem_->geometry().region_at(points[i])];
+          const double conductivity = settings.conductivities[regions[i]];
           const auto field = modes.fields.middleCols<3>(3 * i).transpose();
           const auto potential = modes.potentials.middleCols<4>(4 * i).transpose();
           for (std::size_t frame = run[i].first_frame; frame < run[i].first_frame + run[i].frames;

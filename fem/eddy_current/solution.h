@@ -13,7 +13,7 @@ namespace fluxloop::eddy_current {
 /// phi are that of a direct current of 1 A, and then that which each mode of A brings by changing.
 struct KrylovFields {
   std::function<Eigen::MatrixXd(std::span<const Point>)> flux;
-  std::function<FurtherModes(std::span<const Point>)> further;
+  std::function<FurtherModes(std::span<const Point>, std::span<const int> regions)> further;
   double resistance = 0;
 };
 

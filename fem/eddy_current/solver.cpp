@@ -10,9 +10,17 @@
 namespace fluxloop::eddy_current {
 namespace {
 
-/// The first `size` vectors of a Krylov basis. They stay in place however it grows.
-NodalModes nodal_modes(KrylovBasis& basis, std::size_t size, double factor) {
-  const std::size_t count = basis.device().node_count();
+/// The first `size` vectors of a Krylov basis, times a factor.
+struct Selection {
+  std::size_t size = 0;
+  double factor = 1;
+  Unfolding unfolding;
+};
+
+NodalModes nodal_modes(KrylovBasis& basis, const Selection& selection) {
+  const std::size_t size = selection.size;
+  const Device& device = basis.device();
+  const std::size_t count = device.node_count();
   std::vector<const double*> fields;
   std::vector<const double*> potentials{basis.direct_potential().data()};
   for (std::size_t component = 0; component < 4; ++component) {
@@ -20,13 +28,41 @@ NodalModes nodal_modes(KrylovBasis& basis, std::size_t size, double factor) {
       (component < 3 ? fields : potentials)
           .push_back(&basis.projection().fields(k)[component * count]);
   }
-  const auto reader = [factor](std::vector<const double*> columns) {
+  const auto reader = [factor = selection.factor](std::vector<const double*> columns) {
     return [factor, columns = std::move(columns)](std::size_t node, double* out) {
       for (const double* column : columns) *out++ = factor * column[node];
     };
   };
-  return {&basis.device().space(), size, size + 1, reader(std::move(fields)),
-          reader(std::move(potentials))};
+  return {&device.space(),
+          size,
+          size + 1,
+          reader(std::move(fields)),
+          reader(std::move(potentials)),
+          [&device](std::size_t cell) { return device.regions[cell]; },
+          selection.unfolding,
+          [&device](std::span<double> values) { device.ranks.sum(values); }};
+}
+
+// Each rank does these on its piece.
+
+std::shared_ptr<KrylovBasis> start_basis(const std::shared_ptr<Device>& device,
+                                         const std::vector<double>& ratios,
+                                         const std::vector<double>& direction) {
+  return std::make_shared<KrylovBasis>(device, ratios, device->combine(direction));
+}
+
+std::size_t grow(const std::shared_ptr<KrylovBasis>& basis, std::size_t size) {
+  return basis->projection().grow_to(size);
+}
+
+Eigen::MatrixXd flux_at(const std::shared_ptr<KrylovBasis>& basis, const Selection& selection,
+                        const std::vector<Point>& points) {
+  return flux_modes(nodal_modes(*basis, selection), points);
+}
+
+FurtherModes further_at(const std::shared_ptr<KrylovBasis>& basis, const Selection& selection,
+                        const std::vector<Point>& points, const std::vector<int>& regions) {
+  return further_modes(nodal_modes(*basis, selection), points, regions);
 }
 
 class Solver final : public FieldModel, public Projector, public DistributedSolver {
@@ -42,32 +78,35 @@ class Solver final : public FieldModel, public Projector, public DistributedSolv
     return solver;
   }
 
-  void share_with(Team& team) override { team_ = &team; }
+  void share_with(Team& team) override { team_ = team.members().size() > 1 ? &team : nullptr; }
   [[nodiscard]] int most_iterations() const override {
-    return device_ ? device_->most_iterations() : 0;
+    return device_ ? device_.own()->most_iterations() : 0;
   }
 
   std::unique_ptr<Solution> solve(const Case& job) override {
     const auto problem = std::dynamic_pointer_cast<const EddyCurrentProblem>(job.problem);
-    const Settings& settings = problem->settings();
-    prepare(job, problem->ratios());
-    Trajectory path = basis_->projection().solve(
-        problem->forcing(), problem->largest_conductivity(), settings.tolerance);
-    const NodalModes modes = nodal_modes(*basis_, path.size, problem->field_factor());
-    KrylovFields fields{[modes, problem, owner = basis_](std::span<const Point> points) {
-                          return flux_modes(modes, *problem, points);
-                        },
-                        [modes, problem](std::span<const Point> points) {
-                          return further_modes(modes, *problem, points);
-                        },
-                        basis_->resistance()};
+    const auto* meshed = dynamic_cast<const MeshedProblem*>(problem.get());
+    prepare(job, problem->ratios(), meshed != nullptr && meshed->iterates() ? team_ : nullptr);
+    Trajectory path = basis_.own()->projection().solve(
+        problem->forcing(), problem->largest_conductivity(), problem->settings().tolerance,
+        [&](std::size_t size) { basis_.call<&grow>(size); });
+    const Selection modes{path.size, problem->field_factor(), Unfolding::of(*problem)};
+    KrylovFields fields{
+        [modes, basis = basis_](std::span<const Point> points) {
+          return basis.call<&flux_at>(modes, std::vector(points.begin(), points.end()));
+        },
+        [modes, basis = basis_](std::span<const Point> points, std::span<const int> regions) {
+          return basis.call<&further_at>(modes, std::vector(points.begin(), points.end()),
+                                         std::vector(regions.begin(), regions.end()));
+        },
+        basis_.own()->resistance()};
     return std::make_unique<ModalSolution>(problem, std::move(fields), std::move(path));
   }
 
   std::unique_ptr<Stepper> start(const Case& job) override {
     dynamic_cast<const EddyCurrentProblem&>(*job.problem).require_current();
     prepare_device(job);
-    return std::make_unique<SolverStepper>(device_, finest_scale_, job);
+    return std::make_unique<SolverStepper>(device_.own(), finest_scale_, job);
   }
 
   std::unique_ptr<ReducedModel> teach(const ReducedModel* pupil, const Case& job,
@@ -77,47 +116,50 @@ class Solver final : public FieldModel, public Projector, public DistributedSolv
         from != nullptr ? from->conductivities() : problem.conductivities();
     prepare(job, ratios_of(conductivities));
     const auto known = pupil != nullptr ? dynamic_cast<const Reduced&>(*pupil).basis() : nullptr;
-    Teacher teacher(device_, problem, finest_scale_, known);
-    teacher.add_lesson(*basis_, conductivities);
+    Teacher teacher(device_.own(), problem, finest_scale_, known);
+    teacher.add_lesson(*basis_.own(), conductivities);
     if (from != nullptr)
-      teacher.add_state(load_of(*device_, *known, from->coordinates()), basis_->ratios());
+      teacher.add_state(load_of(*device_.own(), *known, from->coordinates()),
+                        basis_.own()->ratios());
     return std::make_unique<Reduced>(teacher.finish());
   }
 
   std::unique_ptr<Stepper> take_over(const ReducedModel& pupil, const Case& job,
                                      const ProjectedStepper& from) override {
     prepare_device(job);
-    return std::make_unique<SolverStepper>(device_, job,
+    return std::make_unique<SolverStepper>(device_.own(), job,
                                            *dynamic_cast<const Reduced&>(pupil).basis(), from);
   }
 
  private:
-  // These keep what the last case left if this one's settings do not touch it.
-  void prepare_device(const Case& job) {
+  // These keep what the last case left if this one's settings do not touch it. Stepping and
+  // teaching need the whole device on one rank.
+  void prepare_device(const Case& job, Team* team = nullptr) {
     std::vector<std::pair<std::optional<double>, std::string>> shape;
     for (const Setting& setting : job.settings) {
       if (setting.role == Role::geometry) shape.emplace_back(setting.number, setting.text);
     }
     const auto* meshed = dynamic_cast<const MeshedProblem*>(job.problem.get());
-    if (meshed != nullptr) shape.emplace_back(meshed->linear_tolerance(), "");
+    if (meshed != nullptr)
+      shape.emplace_back(meshed->linear_tolerance(), team != nullptr ? "in pieces" : "");
     if (device_ && shape == shape_) return;
-    basis_.reset();
-    device_.reset();
+    basis_ = {};
+    device_ = {};
     const int order =
         dynamic_cast<const EddyCurrentProblem&>(*job.problem).settings().order - demotion_;
-    device_ = meshed != nullptr ? make_device(*meshed, order, team_)
+    device_ = meshed != nullptr ? make_device(*meshed, order, team)
                                 : make_device(dynamic_cast<const BlockProblem&>(*job.problem),
                                               finest_scale_, order);
     shape_ = std::move(shape);
   }
 
-  void prepare(const Case& job, std::vector<double> ratios) {
-    prepare_device(job);
+  void prepare(const Case& job, const std::vector<double>& ratios, Team* team = nullptr) {
+    prepare_device(job, team);
     std::vector<double> direction =
         dynamic_cast<const EddyCurrentProblem&>(*job.problem).direction();
-    if (basis_ && ratios == basis_->ratios() && direction == direction_) return;
-    basis_.reset();
-    basis_ = std::make_shared<KrylovBasis>(device_, std::move(ratios), device_->combine(direction));
+    if (basis_ && ratios == basis_.own()->ratios() && direction == direction_) return;
+    basis_ = {};
+    basis_ = device_.derive<&start_basis>(ratios, direction);
     direction_ = std::move(direction);
   }
 
@@ -126,8 +168,8 @@ class Solver final : public FieldModel, public Projector, public DistributedSolv
   Team* team_ = nullptr;
   std::vector<double> direction_;
   std::vector<std::pair<std::optional<double>, std::string>> shape_;
-  std::shared_ptr<Device> device_;
-  std::shared_ptr<KrylovBasis> basis_;
+  Distributed<Device> device_;
+  Distributed<KrylovBasis> basis_;
 };
 
 const Registration registration("eddy_current", SolverFactory{[](double finest_scale) {

@@ -94,11 +94,19 @@ FLUXLOOP_VECTOR_CLONES std::array<double, 4> sum_range(const Columns& positions,
 
 }  // namespace
 
+BoxTree DipoleTree::cluster(std::span<const Point> positions) {
+  return {positions, 2 * proxies};
+}
+
 DipoleTree::DipoleTree(std::span<const Point> positions, std::span<const double> reaches)
-    : tree_(positions, 2 * proxies),
+    : DipoleTree(positions, reaches, cluster(positions)) {}
+
+DipoleTree::DipoleTree(std::span<const Point> positions, std::span<const double> reaches,
+                       BoxTree tree)
+    : tree_(std::move(tree)),
       dipoles_(positions.begin(), positions.end()),
       reaches_(reaches.begin(), reaches.end()),
-      longest_reach_(std::ranges::max(reaches)) {
+      longest_reach_(reaches.empty() ? 0 : std::ranges::max(reaches)) {
   const auto add = [this](const Point& point) {
     for (std::size_t axis = 0; axis < 3; ++axis) positions_[axis].push_back(point[axis]);
   };

@@ -17,6 +17,10 @@ class DipoleTree {
 
   /// Within its `reach`, a dipole does not stand well for the magnetisation around it.
   DipoleTree(std::span<const Point> positions, std::span<const double> reaches);
+  /// With a pruned tree and some of the dipoles, it gives their share of the same sums.
+  DipoleTree(std::span<const Point> positions, std::span<const double> reaches, BoxTree tree);
+  /// The tree for all the dipoles.
+  [[nodiscard]] static BoxTree cluster(std::span<const Point> positions);
 
   [[nodiscard]] const std::vector<Point>& positions() const { return dipoles_; }
   [[nodiscard]] const std::vector<double>& reaches() const { return reaches_; }

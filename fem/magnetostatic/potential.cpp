@@ -4,8 +4,6 @@
 #include <numeric>
 
 #include "core/error.h"
-#include "meshes/air_mesher.h"
-#include "meshes/topology.h"
 
 namespace fluxloop::magnetostatic {
 namespace {
@@ -20,37 +18,41 @@ void add_scaled(Response& a, double factor, const Response& b) {
   for (std::size_t axis = 0; axis < 3; ++axis) add_scaled(a.moments[axis], factor, b.moments[axis]);
 }
 
-PotentialSolver::PotentialSolver(const SteelMesh& steel, double refinement,
-                                 const LinearMethod& method)
-    : mesh_(steel.needs_air() ? with_air(steel.mesh(), refinement) : steel.mesh()),
-      unknowns_(mesh_.nodes.size(), -1) {
-  const std::vector<bool> on_boundary = Topology(mesh_).boundary_nodes();
-  for (std::size_t node = 0; node < on_boundary.size(); ++node) {
-    if (on_boundary[node]) boundary_.push_back(node);
-  }
+PotentialSolver::PotentialSolver(World ranks, SteelLayout layout)
+    : ranks_(std::move(ranks)),
+      mesh_(std::move(layout.mesh)),
+      origin_(layout.origin),
+      unknowns_(mesh_.nodes.size(), -1),
+      boundary_(std::move(layout.boundary)) {
+  std::vector<bool> numbered(mesh_.nodes.size());
+  for (const std::size_t node : boundary_.nodes) numbered[node] = true;
+  std::vector<std::size_t> keys;
   std::vector<Point> places;
   for (const Part& part : mesh_.parts) {
     for (const std::size_t node : part.nodes) {
-      if (unknowns_[node] >= 0 || on_boundary[node]) continue;
+      if (numbered[node]) continue;
+      numbered[node] = true;
       unknowns_[node] = static_cast<int>(unknown_count_++);
+      keys.push_back(layout.keys[node]);
       places.push_back(mesh_.nodes[node]);
     }
   }
-  matrix_ = std::make_unique<SparseSolver>(unknown_count_, method, places);
+  matrix_ = std::make_unique<SparseSolver>(ranks_, layout.method, keys, places);
   blocks_.reserve(mesh_.parts.size());
   for (const Part& part : mesh_.parts) {
-    CellQuadrature quadrature = element(part.shape).quadrature(mesh_, part);
-    Block& block = blocks_.emplace_back(Block{
-        &part, steel.region_of(part), steel.is_steel(part), {}, quadrature.laplace_matrices()});
+    CellQuadrature quadrature = QuadraticElement::of(part.shape).quadrature(mesh_, part, ranks_);
+    const auto [region, steel] = layout.materials[blocks_.size()];
+    Block& block =
+        blocks_.emplace_back(Block{&part, region, steel, {}, quadrature.laplace_matrices()});
     if (block.steel) block.quadrature = std::move(quadrature);
     std::vector<int> unknowns;
     for (const std::size_t node : part.nodes) unknowns.push_back(unknowns_[node]);
     matrix_->add_cells(unknowns, block.matrices);
   }
-  place_dipoles();
+  place_dipoles(std::move(layout.dipoles));
 }
 
-void PotentialSolver::place_dipoles() {
+void PotentialSolver::place_dipoles(BoxTree tree) {
   std::vector<Point> positions;
   std::vector<double> reaches;
   for (const Block& block : blocks_) {
@@ -62,17 +64,20 @@ void PotentialSolver::place_dipoles() {
       steel_cells_.push_back({block.part, cell, block.region});
     }
   }
-  dipoles_ = std::make_unique<DipoleTree>(positions, reaches);
+  dipoles_ = std::make_unique<DipoleTree>(positions, reaches, std::move(tree));
 }
 
 void PotentialSolver::set_susceptibilities(std::span<const double> susceptibilities) {
-  susceptibilities_.assign(susceptibilities.begin(), susceptibilities.end());
+  if (std::ranges::equal(susceptibilities, susceptibilities_)) return;
+  susceptibilities_.clear();
+  units_.clear();
   std::vector<double> factors;
   for (const Block& block : blocks_) {
     factors.resize(factors.size() + block.part->size(),
                    susceptibilities[block.region] + (block.part->is_surface() ? 0 : 1));
   }
   matrix_->assemble(factors);
+  susceptibilities_.assign(susceptibilities.begin(), susceptibilities.end());
 }
 
 void PotentialSolver::add_load(const Block& block, double factor, std::span<const double> field,
@@ -93,8 +98,8 @@ Response PotentialSolver::solve(std::span<const double> boundary_values,
                                 std::span<const double> drives,
                                 std::span<const double> driver) const {
   Response response{std::vector<double>(mesh_.nodes.size())};
-  for (std::size_t i = 0; i < boundary_values.size(); ++i)
-    response.potential[boundary_[i]] = boundary_values[i];
+  for (std::size_t i = 0; !boundary_values.empty() && i < boundary_.nodes.size(); ++i)
+    response.potential[boundary_.nodes[i]] = boundary_values[boundary_.indices[i]];
   std::vector<double> load(unknown_count_);
   for (const Block& block : blocks_) {
     // Only the air reaches the boundary.
@@ -122,14 +127,15 @@ Response PotentialSolver::solve(std::span<const double> boundary_values,
 
 std::vector<double> PotentialSolver::boundary_potential(const Response& response) const {
   std::vector<double> values;
-  for (const std::size_t node : boundary_)
-    values.push_back(dipoles_->potential(response.moments, mesh_.nodes[node]));
+  for (const Point& point : boundary_.points)
+    values.push_back(dipoles_->potential(response.moments, point));
+  ranks_.sum(values);
   return values;
 }
 
 std::vector<double> PotentialSolver::coordinate(std::size_t axis) const {
   std::vector<double> values;
-  for (const Point& node : mesh_.nodes) values.push_back(node[axis] - mesh_.nodes.front()[axis]);
+  for (const Point& node : mesh_.nodes) values.push_back(node[axis] - origin_[axis]);
   return values;
 }
 
@@ -147,6 +153,16 @@ std::vector<double> PotentialSolver::weights_in_steel() const {
   for (const Block& block : blocks_)
     std::ranges::copy(block.quadrature.weights, std::back_inserter(weights));
   return weights;
+}
+
+Response PotentialSolver::respond_to(std::span<const double> sources) {
+  Response sum;
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    if (i > 0 && sources[i] == 0) continue;
+    if (!units_.contains(i)) units_.emplace(i, respond(static_cast<int>(i / 3), i % 3));
+    add_scaled(sum, sources[i], units_.at(i));
+  }
+  return sum;
 }
 
 Response PotentialSolver::respond(int region, std::size_t axis) const {

@@ -2,14 +2,12 @@
 
 #include <map>
 #include <memory>
-
 #include <vector>
 
 #include "core/vectors.h"
 #include "fem/magnetostatic/dipole_tree.h"
+#include "fem/magnetostatic/layout.h"
 #include "fem/quadratic_element.h"
-#include "fem/sparse_solver.h"
-#include "meshes/steel.h"
 
 namespace fluxloop::magnetostatic {
 
@@ -23,6 +21,9 @@ struct Response {
 /// Br. A shell adds the same terms along its surface, times its thickness.
 ///
 /// Space is unbounded: on the mesh's boundary phi is made equal to the potential of M itself.
+///
+/// Each rank may have a piece of the mesh. Making it, and setting and responding, are then
+/// collective.
 class PotentialSolver {
  public:
   struct Cell {
@@ -33,13 +34,15 @@ class PotentialSolver {
     [[nodiscard]] std::span<const std::size_t> nodes() const { return part->cell(index); }
   };
 
-  PotentialSolver(const SteelMesh& steel, double refinement, const LinearMethod& method);
+  PotentialSolver(World ranks, SteelLayout layout);
 
   /// By region; for a shell, times its thickness.
   void set_susceptibilities(std::span<const double> susceptibilities);
   /// The response to 1 T along an axis: of the applied field if `region` is 0, and otherwise of
   /// that region's remanence, times its thickness.
   [[nodiscard]] Response respond(int region, std::size_t axis) const;
+  /// To the sources of a problem. The response to each is kept while the susceptibilities stay.
+  [[nodiscard]] Response respond_to(std::span<const double> sources);
 
   /// One coordinate of each node, whose gradient is a uniform field that the elements hold exactly.
   [[nodiscard]] std::vector<double> coordinate(std::size_t axis) const;
@@ -48,15 +51,13 @@ class PotentialSolver {
   [[nodiscard]] std::vector<double> weights_in_steel() const;
 
   [[nodiscard]] int most_iterations() const { return matrix_->most_iterations(); }
+  [[nodiscard]] const World& ranks() const { return ranks_; }
   [[nodiscard]] const Mesh& mesh() const { return mesh_; }
+  [[nodiscard]] int region_of_part(std::size_t part) const { return blocks_[part].region; }
   /// There is one at each Gauss point of the steel, and it reaches as far as its cell is long.
   [[nodiscard]] const DipoleTree& dipoles() const { return *dipoles_; }
   [[nodiscard]] const Cell& cell_of(std::size_t dipole) const {
     return steel_cells_[owners_[dipole]];
-  }
-  /// The element of a shape, with its rule repeated `copies` times along each edge.
-  [[nodiscard]] const QuadraticElement& element(Shape shape, unsigned copies = 1) const {
-    return elements_.try_emplace({shape, copies}, shape, copies).first->second;
   }
 
  private:
@@ -68,7 +69,7 @@ class PotentialSolver {
     std::vector<double> matrices;
   };
 
-  void place_dipoles();
+  void place_dipoles(BoxTree tree);
   /// Adds the block's matrix times `field`, times `factor`, to the load on the unknowns.
   void add_load(const Block& block, double factor, std::span<const double> field,
                 std::vector<double>& load) const;
@@ -79,15 +80,17 @@ class PotentialSolver {
                                std::span<const double> driver) const;
   [[nodiscard]] std::vector<double> boundary_potential(const Response& response) const;
 
+  World ranks_;
   Mesh mesh_;
-  mutable std::map<std::pair<Shape, unsigned>, QuadraticElement> elements_;
+  Point origin_;
   std::vector<Block> blocks_;
   std::vector<int> unknowns_;  ///< For each node; negative on the boundary.
   std::size_t unknown_count_ = 0;
-  std::vector<std::size_t> boundary_;
+  Outline boundary_;
   std::unique_ptr<SparseSolver> matrix_;
   std::unique_ptr<DipoleTree> dipoles_;
   std::vector<double> susceptibilities_;
+  std::map<std::size_t, Response> units_;
   std::vector<Cell> steel_cells_;
   std::vector<std::size_t> owners_;
 };

@@ -6,160 +6,159 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
 
 namespace fluxloop::magnetostatic {
 namespace {
 
-using Cell = PotentialSolver::Cell;
-
-class Signature final : public Solution {
- public:
-  Signature(std::shared_ptr<const MagnetostaticProblem> problem,
-            std::shared_ptr<const PotentialSolver> solver, Response response)
-      : problem_(std::move(problem)), solver_(std::move(solver)), response_(std::move(response)) {}
-
-  [[nodiscard]] std::vector<double> flux_density(std::span<const Site> sites) const override {
-    std::vector<double> flux;
-    for (const Site& site : sites) {
-      const Vector3 field = at((1 / problem_->settings().scale) * site.point);
-      flux.insert(flux.end(), field.begin(), field.end());
-    }
-    return flux;
-  }
-
-  [[nodiscard]] std::vector<std::vector<double>> totals() const override {
-    return moment_totals(solver_->dipoles().total(response_.moments), problem_->settings().scale);
-  }
-
- private:
-  /// One cell's magnetisation at the points of a rule.
-  struct Dipoles {
-    DipoleTree::Moments positions;
-    DipoleTree::Moments moments;
-
-    [[nodiscard]] Vector3 field(const Point& point) const {
-      return DipoleTree::direct_field(positions, moments, point);
-    }
-    [[nodiscard]] bool any_within(double reach, const Point& point) const {
-      for (std::size_t i = 0; i < positions[0].size(); ++i) {
-        const Vector3 offset = point - Point{positions[0][i], positions[1][i], positions[2][i]};
-        if (dot(offset, offset) < reach * reach) return true;
-      }
-      return false;
-    }
-  };
-
-  [[nodiscard]] Vector3 at(const Point& point) const {
-    std::vector<const Cell*> near;
-    for (const std::size_t dipole : solver_->dipoles().reaching(point)) {
-      if (std::ranges::count(near, &solver_->cell_of(dipole)) == 0)
-        near.push_back(&solver_->cell_of(dipole));
-    }
-    if (kept_ > max_kept) {
-      refined_.clear();
-      kept_ = 0;
-    }
-    Vector3 field = solver_->dipoles().field(response_.moments, point);
-    bool too_near = false;
-    for (const Cell* cell : near) {
-      const double size = solver_->mesh().box_of(cell->nodes()).diagonal();
-      const unsigned finest = cell->part->is_surface() ? 16 : 4;
-      unsigned copies = 2;
-      while (copies < finest && refined(*cell, copies).any_within(size / copies, point))
-        copies *= 2;
-      if (!too_near && copies == finest &&
-          refined(*cell, copies).any_within(0.35 * size / copies, point)) {
-        too_near = true;
-        if (const auto local = from_gradient(point)) return *local;
-      }
-      field = field + refined(*cell, copies).field(point) - refined(*cell, 1).field(point);
-    }
-    return field;
-  }
-
-  const Dipoles& refined(const Cell& cell, unsigned copies) const {
-    const auto [entry, is_new] = refined_.try_emplace({&cell, copies});
-    if (!is_new) return entry->second;
-    // The magnetisation is the gradient of (chi B0 + Br) . x - chi phi.
-    const double susceptibility = problem_->work_key()[cell.region];
-    const std::vector<double> sources = problem_->sources();
-    const double* remanence = &sources[3 * cell.region];
-    const Vector3 uniform = susceptibility * problem_->settings().applied_field +
-                            Vector3{remanence[0], remanence[1], remanence[2]};
-    Mesh alone{solver_->mesh().source};
-    Part part{cell.part->name, cell.part->shape};
-    std::vector<double> field;
-    for (const std::size_t node : cell.nodes()) {
-      part.nodes.push_back(alone.nodes.size());
-      alone.nodes.push_back(solver_->mesh().nodes[node]);
-      field.push_back(dot(uniform, alone.nodes.back() - alone.nodes.front()) -
-                      susceptibility * response_.potential[node]);
-    }
-    const CellQuadrature rule = solver_->element(part.shape, copies).quadrature(alone, part);
-    const std::vector<Point> positions = rule.positions(alone.nodes);
-    const std::vector<Vector3> magnetisation = rule.gradient_of(field);
-    for (std::size_t i = 0; i < 3 * positions.size(); ++i) {
-      entry->second.positions[i % 3].push_back(positions[i / 3][i % 3]);
-      entry->second.moments[i % 3].push_back(rule.weights[i / 3] * magnetisation[i / 3][i % 3]);
-    }
-    kept_ += positions.size();
-    return entry->second;
-  }
-
-  void build_cell_tree() const {
-    std::vector<Box> boxes;
-    for (const Part& part : solver_->mesh().parts) {
-      for (std::size_t cell = 0; !part.is_surface() && cell < part.size(); ++cell) {
-        const Box box = solver_->mesh().box_of(part.cell(cell));
-        boxes.push_back(box.padded(0.02 * box.diagonal()));
-        cells_.push_back({&part, cell, problem_->settings().steel->region_of(part)});
-      }
-    }
-    cell_tree_ = std::make_unique<BoxTree>(boxes, 1);
-  }
-
-  /// Nothing if the point lies in no cell.
-  [[nodiscard]] std::optional<Vector3> from_gradient(const Point& point) const {
-    if (!cell_tree_) build_cell_tree();
-    std::optional<Vector3> best;
-    double outside = 0.1;
-    double reach = 0;
-    cell_tree_->near(point, reach, [&](std::size_t index) {
-      const Cell& cell = cells_[index];
-      const auto location =
-          solver_->element(cell.part->shape).locate(solver_->mesh(), cell.nodes(), point);
-      if (location.outside >= outside) return;
-      outside = location.outside;
-      if (outside <= 0) reach = -1;
-      const Vector3 applied = problem_->settings().applied_field;
-      Vector3 strength = applied;
-      for (std::size_t node = 0; node < cell.nodes().size(); ++node) {
-        strength = strength - response_.potential[cell.nodes()[node]] * location.gradients[node];
-      }
-      const Material& material = problem_->settings().materials[cell.region];
-      best = material.relative_permeability * strength + material.remanence - applied;
-    });
-    return best;
-  }
-
-  static constexpr std::size_t max_kept = 4'000'000;
-
-  std::shared_ptr<const MagnetostaticProblem> problem_;
-  std::shared_ptr<const PotentialSolver> solver_;
-  Response response_;
-  mutable std::map<std::pair<const Cell*, unsigned>, Dipoles> refined_;
-  mutable std::size_t kept_ = 0;  ///< Dipoles among them.
-  mutable std::vector<Cell> cells_;
-  mutable std::unique_ptr<BoxTree> cell_tree_;
-};
+constexpr std::size_t max_kept = 4'000'000;
+// How far a point may lie beyond the reference cell: to count as on its face, and to count at all.
+constexpr double on_a_face = 1e-9;
+constexpr double farthest = 0.1;
 
 }  // namespace
 
-std::unique_ptr<Solution> make_solution(std::shared_ptr<const MagnetostaticProblem> problem,
-                                        std::shared_ptr<const PotentialSolver> solver,
-                                        Response response) {
-  return std::make_unique<Signature>(std::move(problem), std::move(solver), std::move(response));
+Vector3 Signature::Dipoles::field(const Point& point) const {
+  return DipoleTree::direct_field(positions, moments, point);
+}
+
+bool Signature::Dipoles::any_within(double reach, const Point& point) const {
+  for (std::size_t i = 0; i < positions[0].size(); ++i) {
+    const Vector3 offset = point - Point{positions[0][i], positions[1][i], positions[2][i]};
+    if (dot(offset, offset) < reach * reach) return true;
+  }
+  return false;
+}
+
+Vector3 Signature::moment() const {
+  Vector3 sum = solver_->dipoles().total(response_.moments);
+  solver_->ranks().sum(sum);
+  return sum;
+}
+
+// The cell that holds a point may be another rank's than the steel that is too near to it.
+std::vector<double> Signature::at(const std::vector<Point>& points) const {
+  const World& ranks = solver_->ranks();
+  std::vector<std::optional<Gradient>> gradients(points.size());
+  std::vector<double> flux;
+  std::vector<double> too_near;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    std::ranges::copy(sum_at(points[i], gradients[i]), std::back_inserter(flux));
+    too_near.push_back(gradients[i] ? 1 : 0);
+  }
+  ranks.sum(flux);
+  ranks.sum(too_near);
+
+  std::vector<std::pair<std::size_t, Gradient>> found;
+  std::vector<double> nearest;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (too_near[i] == 0) continue;
+    const std::optional<Gradient>& known = gradients[i];
+    found.emplace_back(i, known ? *known : from_gradient(points[i]));
+    nearest.push_back(found.back().second.outside);
+  }
+  ranks.least(nearest);
+  std::vector<double> sums(4 * found.size());
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const auto& [outside, sum, cells] = found[i].second;
+    if (outside == nearest[i]) *std::ranges::copy(sum, &sums[4 * i]).out = cells;
+  }
+  ranks.sum(sums);
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    for (std::size_t axis = 0; sums[4 * i + 3] > 0 && axis < 3; ++axis)
+      flux[3 * found[i].first + axis] = sums[4 * i + axis] / sums[4 * i + 3];
+  }
+  return flux;
+}
+
+Vector3 Signature::sum_at(const Point& point, std::optional<Gradient>& gradient) const {
+  std::vector<const Cell*> near;
+  for (const std::size_t dipole : solver_->dipoles().reaching(point)) {
+    if (std::ranges::count(near, &solver_->cell_of(dipole)) == 0)
+      near.push_back(&solver_->cell_of(dipole));
+  }
+  if (kept_ > max_kept) {
+    refined_.clear();
+    kept_ = 0;
+  }
+  Vector3 field = solver_->dipoles().field(response_.moments, point);
+  for (const Cell* cell : near) {
+    const double size = solver_->mesh().box_of(cell->nodes()).diagonal();
+    const unsigned finest = cell->part->is_surface() ? 16 : 4;
+    unsigned copies = 2;
+    while (copies < finest && refined(*cell, copies).any_within(size / copies, point)) copies *= 2;
+    if (!gradient && copies == finest &&
+        refined(*cell, copies).any_within(0.35 * size / copies, point)) {
+      if (gradient.emplace(from_gradient(point)).cells > 0) return {};
+    }
+    field = field + refined(*cell, copies).field(point) - refined(*cell, 1).field(point);
+  }
+  return field;
+}
+
+Vector3 Signature::source(std::size_t region) const {
+  const double* first = &loading_.sources[3 * region];
+  return {first[0], first[1], first[2]};
+}
+
+const Signature::Dipoles& Signature::refined(const Cell& cell, unsigned copies) const {
+  const auto [entry, is_new] = refined_.try_emplace({&cell, copies});
+  if (!is_new) return entry->second;
+  // The magnetisation is the gradient of (chi B0 + Br) . x - chi phi.
+  const double susceptibility = loading_.susceptibilities[cell.region];
+  const Vector3 uniform = susceptibility * source(0) + source(cell.region);
+  Mesh alone{solver_->mesh().source};
+  Part part{cell.part->name, cell.part->shape};
+  std::vector<double> field;
+  for (const std::size_t node : cell.nodes()) {
+    part.nodes.push_back(alone.nodes.size());
+    alone.nodes.push_back(solver_->mesh().nodes[node]);
+    field.push_back(dot(uniform, alone.nodes.back() - alone.nodes.front()) -
+                    susceptibility * response_.potential[node]);
+  }
+  const CellQuadrature rule = QuadraticElement::of(part.shape, copies).quadrature(alone, part);
+  const std::vector<Point> positions = rule.positions(alone.nodes);
+  const std::vector<Vector3> magnetisation = rule.gradient_of(field);
+  for (std::size_t i = 0; i < 3 * positions.size(); ++i) {
+    entry->second.positions[i % 3].push_back(positions[i / 3][i % 3]);
+    entry->second.moments[i % 3].push_back(rule.weights[i / 3] * magnetisation[i / 3][i % 3]);
+  }
+  kept_ += positions.size();
+  return entry->second;
+}
+
+void Signature::build_cell_tree() const {
+  std::vector<Box> boxes;
+  const Mesh& mesh = solver_->mesh();
+  for (std::size_t i = 0; i < mesh.parts.size(); ++i) {
+    const Part& part = mesh.parts[i];
+    for (std::size_t cell = 0; !part.is_surface() && cell < part.size(); ++cell) {
+      const Box box = mesh.box_of(part.cell(cell));
+      boxes.push_back(box.padded(0.02 * box.diagonal()));
+      cells_.push_back({&part, cell, solver_->region_of_part(i)});
+    }
+  }
+  cell_tree_ = std::make_unique<BoxTree>(boxes, 1);
+}
+
+Signature::Gradient Signature::from_gradient(const Point& point) const {
+  if (!cell_tree_) build_cell_tree();
+  Gradient best{farthest};
+  cell_tree_->near(point, 0, [&](std::size_t index) {
+    const Cell& cell = cells_[index];
+    const auto location =
+        QuadraticElement::of(cell.part->shape).locate(solver_->mesh(), cell.nodes(), point);
+    const double outside = std::max(location.outside, on_a_face);
+    if (outside > best.outside) return;
+    if (outside < best.outside) best = {outside};
+    Vector3 strength = source(0);
+    for (std::size_t node = 0; node < cell.nodes().size(); ++node)
+      strength = strength - response_.potential[cell.nodes()[node]] * location.gradients[node];
+    const Material& material = loading_.materials[cell.region];
+    best.sum =
+        best.sum + (material.relative_permeability * strength + material.remanence - source(0));
+    ++best.cells;
+  });
+  return best;
 }
 
 }  // namespace fluxloop::magnetostatic

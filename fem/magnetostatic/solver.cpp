@@ -2,77 +2,102 @@
 #include "core/study.h"
 #include "fem/magnetostatic/solution.h"
 #include "fem/magnetostatic/teacher.h"
+#include "parallel/distributed_object.h"
 
 namespace fluxloop::magnetostatic {
 namespace {
 
-/// Keeps the mesh while only the scale or the materials change, and the response to each unit
-/// source while only the sources do.
+constexpr const char* physics = "magnetostatic";
+constexpr std::size_t points_at_once = 65536;
+
+std::shared_ptr<PotentialSolver> make_piece(const World& ranks, SteelLayout layout) {
+  return std::make_shared<PotentialSolver>(ranks, std::move(layout));
+}
+
+std::shared_ptr<Signature> magnetise(const std::shared_ptr<PotentialSolver>& solver,
+                                     const Loading& loading) {
+  solver->set_susceptibilities(loading.susceptibilities);
+  return std::make_shared<Signature>(solver, loading, solver->respond_to(loading.sources));
+}
+
+/// A signature at the hull's size.
+class ScaledSignature final : public Solution {
+ public:
+  ScaledSignature(Distributed<Signature> signature, double scale)
+      : signature_(std::move(signature)), scale_(scale) {}
+
+  [[nodiscard]] std::vector<double> flux_density(std::span<const Site> sites) const override {
+    std::vector<double> flux;
+    while (!sites.empty()) {
+      std::vector<Point> points = points_of(sites.first(std::min(sites.size(), points_at_once)));
+      for (Point& point : points) point = (1 / scale_) * point;
+      std::ranges::copy(signature_.call<&Signature::at>(points), std::back_inserter(flux));
+      sites = sites.subspan(points.size());
+    }
+    return flux;
+  }
+
+  [[nodiscard]] std::vector<std::vector<double>> totals() const override {
+    return moment_totals(signature_.call<&Signature::moment>(), scale_);
+  }
+
+ private:
+  Distributed<Signature> signature_;
+  double scale_;
+};
+
+/// Keeps the mesh while only the scale or the materials change.
 class Solver final : public FieldModel, public Projector, public DistributedSolver {
  public:
-  void share_with(Team& team) override { team_ = &team; }
+  void share_with(Team& team) override { team_ = team.members().size() > 1 ? &team : nullptr; }
   [[nodiscard]] int most_iterations() const override {
-    return solver_ ? solver_->most_iterations() : 0;
+    return solver_ ? solver_.own()->most_iterations() : 0;
   }
 
   std::unique_ptr<Solution> solve(const Case& job) override {
-    const auto problem = std::dynamic_pointer_cast<const MagnetostaticProblem>(job.problem);
-    prepare(*problem);
-    if (problem->work_key() != susceptibilities_) {
-      susceptibilities_ = problem->work_key();
-      solver_->set_susceptibilities(susceptibilities_);
-      units_.clear();
-    }
-    Response sum;
-    const std::vector<double> sources = problem->sources();
-    for (std::size_t i = 0; i < sources.size(); ++i) {
-      if (i > 0 && sources[i] == 0) continue;
-      if (!units_.contains(i)) units_.emplace(i, solver_->respond(static_cast<int>(i / 3), i % 3));
-      add_scaled(sum, sources[i], units_.at(i));
-    }
-    return make_solution(problem, solver_, std::move(sum));
+    const auto& problem = dynamic_cast<const MagnetostaticProblem&>(*job.problem);
+    prepare(problem, problem.iterates() ? team_ : nullptr);
+    const Loading loading{problem.work_key(), problem.sources(), problem.settings().materials};
+    return std::make_unique<ScaledSignature>(solver_.derive<&magnetise>(loading),
+                                             problem.settings().scale);
   }
 
   std::unique_ptr<ReducedModel> teach(const ReducedModel* pupil, const Case& job,
                                       const ProjectedStepper* /*from*/) override {
     const auto& problem = dynamic_cast<const MagnetostaticProblem&>(*job.problem);
-    prepare(problem);
-    susceptibilities_.clear();
+    prepare(problem, nullptr);
+    PotentialSolver& whole = *solver_.own();
     ReducedBasis known =
         pupil != nullptr ? dynamic_cast<const Reduced&>(*pupil).basis() : ReducedBasis{};
-    if (pupil != nullptr && known.roots.size() != solver_->dipoles().positions().size())
+    if (pupil != nullptr && known.roots.size() != whole.dipoles().positions().size())
       throw RunError(
           "the solver's mesh is not the model's, so it cannot teach it. Train the model again.");
     return std::make_unique<Reduced>(
-        magnetostatic::teach(std::move(known), *solver_, problem.work_key()));
+        magnetostatic::teach(std::move(known), whole, problem.work_key()));
   }
 
  private:
-  void prepare(const MagnetostaticProblem& problem) {
+  void prepare(const MagnetostaticProblem& problem, Team* team) {
     const Settings& settings = problem.settings();
-    if (!solver_ || settings.steel != steel_ || settings.refinement != refinement_ ||
-        problem.iterates() != iterates_) {
-      solver_.reset();
-      solver_ = std::make_shared<PotentialSolver>(
-          *settings.steel, settings.refinement,
-          LinearMethod{.multigrid = problem.iterates(), .team = team_});
-      iterates_ = problem.iterates();
-      steel_ = settings.steel;
-      refinement_ = settings.refinement;
-      susceptibilities_.clear();
-    }
+    const Key key{settings.steel, settings.refinement, problem.iterates(), team};
+    if (solver_ && key == key_) return;
+    solver_ = {};
+    SteelLayout whole = lay_out(*settings.steel, settings.refinement, {problem.iterates()});
+    solver_ = team == nullptr
+                  ? Distributed(make_piece(World::alone(), std::move(whole)))
+                  : Distributed<PotentialSolver>::from_pieces<&make_piece>(
+                        *team, physics, SteelCutter(std::move(whole), team->members().size()));
+    key_ = key;
   }
 
-  std::shared_ptr<const SteelMesh> steel_;
-  double refinement_ = 0;
-  bool iterates_ = false;
+  using Key = std::tuple<std::shared_ptr<const SteelMesh>, double, bool, Team*>;
+
   Team* team_ = nullptr;
-  std::shared_ptr<PotentialSolver> solver_;
-  std::vector<double> susceptibilities_;
-  std::map<std::size_t, Response> units_;
+  Key key_;
+  Distributed<PotentialSolver> solver_;
 };
 
-const Registration registration("magnetostatic", SolverFactory{[](double /*finest_scale*/) {
+const Registration registration(physics, SolverFactory{[](double /*finest_scale*/) {
                                   return std::make_unique<Solver>();
                                 }});
 
