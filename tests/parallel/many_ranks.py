@@ -21,8 +21,24 @@ class ManyRanks(TeamTest):
         self.expect(0, *settings, MULTIGRID, "sweep.ranks_per_case=3", study="hull.yaml", ranks=3)
         self.expect_close(self.read("probes/B_T"), self.read("probes/B_T", "alone/dataset.h5"))
 
-    def test_ranks_may_have_no_rows(self):
-        self.expect_as_factorised("eddy.yaml", rank_counts=[16])
+    def test_ranks_may_have_no_rows_and_no_cells(self):
+        self.expect_as_factorised("eddy.yaml", rank_counts=[16, 30])
+
+    def test_terminals_may_span_many_ranks(self):
+        self.mesh("bars")
+        self.expect_as_factorised("bars.yaml", rank_counts=[16])
+
+    def test_a_team_repeats_its_fields_to_the_last_bit(self):
+        self.mesh_ball()
+        for out in ("out", "again"):
+            settings = [MIRRORS, MULTIGRID, "sweep.ranks_per_case=5"]
+            self.expect(0, *settings, study="eddy.yaml", out=out, ranks=5)
+        self.expect_same("out/dataset.h5", "again/dataset.h5")
+
+    def test_a_coil_that_is_no_ring_is_bad_input_on_every_rank(self):
+        self.mesh("coil", "-setnumber", "quarter", "0", "-setnumber", "turn", "0.9")
+        output = self.expect(2, MULTIGRID, command="solve", study="coil.yaml", ranks=3)
+        self.assertIn("no closed ring", output)
 
     def test_teams_may_have_no_case(self):
         self.expect(0, MULTIGRID, "sweep.ranks_per_case=3", study="eddy.yaml", ranks=16)

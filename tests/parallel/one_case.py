@@ -13,6 +13,18 @@ class OneCase(TeamTest):
     def test_a_hull_is_the_same_on_any_number_of_ranks(self):
         self.expect_as_factorised("hull.yaml", "mesh.refinement=0.5", rank_counts=(1, 2, 5))
 
+    def test_terminals_sections_and_paraview_are_the_same_in_pieces(self):
+        self.mesh("bars")
+        self.assertIn(b"B_T", self.expect_as_factorised("bars.yaml", rank_counts=[3]))
+
+    def test_a_coil_is_the_same_in_pieces(self):
+        self.mesh("coil", "-setnumber", "quarter", "0")
+        self.expect_as_factorised("coil.yaml", rank_counts=[3])
+
+    def test_the_field_in_and_at_steel_is_the_same_in_pieces(self):
+        self.mesh("ball")
+        self.expect_as_factorised("magnet.yaml", rank_counts=[3])
+
     def test_a_sweep_in_teams_gives_the_dataset_of_one_rank(self):
         settings = [CASES, MULTIGRID, "sweep.ranks_per_case=2"]
         flux = {}

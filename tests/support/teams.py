@@ -1,8 +1,10 @@
 """Small studies of both physics, solved on several ranks."""
 
+import collections
 import itertools
 import json
 import os
+import re
 import shutil
 import subprocess
 from unittest import mock
@@ -19,6 +21,29 @@ excitation: {applied_field: [0, 0, 1 mT]}
 frequencies: [500 Hz]
 probes: {inside: [1 mm, 2 mm, 3 mm], outside: [4 mm, 3 mm, 12 mm]}
 dataset: {points: 20}
+"""
+BARS = """physics: eddy_current
+mesh: {file: m.msh, unit: mm, order: 2}
+materials: {left: {conductivity: 1e7}, right: {conductivity: 2e7}}
+terminals: {b: -2, a: 1, a_end: -1}
+sections: [a, b_end]
+excitation: {current: 3 A}
+frequencies: [2 kHz]
+probes: {inside: [20 mm, 6 mm, 0], on_a_face: [20 mm, 4 mm, 1 mm], between: [10 mm, 0, 0]}
+output: {paraview: true, probe_fields: true}
+"""
+COIL = """physics: eddy_current
+mesh: {file: m.msh, unit: mm, order: 2}
+materials: {coil: {turns: 10, axis: [0, 0, 1]}, ball: {conductivity: 1e7}}
+excitation: {waveform: pulse.csv}
+time: {end: 1 ms, step: 0.5 ms}
+probes: {centre: [0, 0, 0], winding: [25 mm, 0, 0]}
+"""
+MAGNET = """physics: magnetostatic
+mesh: {file: m.msh, unit: mm}
+materials: {ball: {relative_permeability: 5, remanence: [0, 1 mT, 0]}}
+excitation: {applied_field: [0, 0, 1 mT]}
+probes: {inside: [1 mm, 2 mm, 3 mm], skin: [6 mm, 0, 8 mm], near: [0, 7 mm, 8 mm], far: [0, 0, 1]}
 """
 MIRRORS = "mesh.symmetry={sides: flux_parallel, middle: flux_normal}"
 
@@ -42,16 +67,19 @@ def cube_in_air():
 class TeamTest(SweepTest):
     def setUp(self):
         super().setUp()
-        (self.folder / "eddy.yaml").write_text(EDDY)
+        for name, text in {"eddy": EDDY, "bars": BARS, "coil": COIL, "magnet": MAGNET}.items():
+            (self.folder / f"{name}.yaml").write_text(text)
         (self.folder / "m.msh").write_text(cube_in_air())
         for name in ("hull.yaml", "probes.csv"):
             shutil.copy(ROOT / "examples" / name, self.folder)
 
+    def mesh(self, name, *options):
+        command = ["gmsh", "-3", ROOT / f"tests/data/devices/{name}.geo", *options, "-o", "m.msh"]
+        subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
+
     def mesh_ball(self):
         """An octant, whose three components have different fixed nodes."""
-        geometry = ROOT / "tests/data/devices/ball.geo"
-        command = ["gmsh", "-3", geometry, "-setnumber", "octant", "1", "-o", "m.msh"]
-        subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
+        self.mesh("ball", "-setnumber", "octant", "1")
 
     def petsc_options(self, options):
         return mock.patch.dict(os.environ, PETSC_OPTIONS=options)
@@ -60,20 +88,34 @@ class TeamTest(SweepTest):
         return json.loads((self.folder / "out/summary.json").read_text())
 
     def solve(self, study, *settings, ranks=0):
-        """The field's columns of the table of probes."""
+        """The numbers of each table by their unit, and each field of the last frame for ParaView."""
         self.expect(0, *settings, command="solve", study=study, ranks=ranks)
-        name = "signature" if study == "hull.yaml" else "probes"
-        table = np.genfromtxt(self.folder / f"out/{name}.csv", delimiter=",", names=True)
-        return np.array([table[name] for name in table.dtype.names if name.startswith("B")])
+        results = collections.defaultdict(list)
+        for path in self.folder.glob("out/*.csv"):
+            table = np.genfromtxt(path, delimiter=",", names=True)
+            for name in set(table.dtype.names) - {"probe"}:
+                results[path.name, name.split("_")[-1]].append((name, table[name]))
+        found = {key: np.array([own for _, own in sorted(both)]) for key, both in results.items()}
+        for path in sorted(self.folder.glob("out/*/*.vtr"))[-1:]:
+            head, data = path.read_bytes().split(b'encoding="raw">\n_')
+            for name, offset in re.findall(rb'"Float32" Name="(\w+)".*?offset="(\d+)"', head):
+                size = int(np.frombuffer(data, np.uint64, 1, int(offset))[0])
+                found[name] = np.frombuffer(data, np.float32, size // 4, int(offset) + 8)
+        return found
 
-    def expect_close(self, values, reference):
+    def expect_close(self, values, reference, what=None):
         """Fifty times closer than the default solver.tolerance."""
-        self.assertLess(np.linalg.norm(values - reference), 1e-5 * np.linalg.norm(reference))
+        np.testing.assert_array_equal(np.isnan(values), np.isnan(reference))
+        error, size = (np.linalg.norm(np.nan_to_num(x)) for x in (values - reference, reference))
+        self.assertLessEqual(error, 1e-5 * size, what)
 
     def expect_as_factorised(self, study, *settings, rank_counts):
         reference = self.solve(study, *settings, "solver.linear=cholesky")
         self.assertNotIn("multigrid_iterations", self.summary())
         for ranks in rank_counts:
             with self.subTest(ranks=ranks):
-                self.expect_close(self.solve(study, *settings, MULTIGRID, ranks=ranks), reference)
+                found = self.solve(study, *settings, MULTIGRID, ranks=ranks)
+                for key, values in reference.items():
+                    self.expect_close(found[key], values, key)
                 self.assertIn(self.summary()["multigrid_iterations"], range(1, 60))
+        return reference
