@@ -19,25 +19,29 @@ BoxTree::BoxTree(std::span<const Point> items, std::size_t leaf_size)
 
 BoxTree::BoxTree(std::span<const Box> items, std::size_t leaf_size)
     : nodes_{{.end = items.size()}}, order_(items.size()) {
-  std::iota(order_.begin(), order_.end(), 0);
+  // The boxes move with their numbers, so that each pass reads memory in turn.
+  using Item = std::pair<Box, std::size_t>;
+  std::vector<Item> sorted;
+  sorted.reserve(items.size());
+  for (const Box& box : items) sorted.emplace_back(box, sorted.size());
   for (std::size_t index = 0; index < nodes_.size() && !items.empty(); ++index) {
     Node node = nodes_[index];
-    node.box = items[order_[node.begin]];
-    for (std::size_t i = node.begin; i < node.end; ++i)
-      node.box = node.box.joined(items[order_[i]]);
-    if (node.end - node.begin > leaf_size) {
+    const auto own = std::span(sorted).subspan(node.begin, node.end - node.begin);
+    node.box = own.front().first;
+    for (const Item& item : own) node.box = node.box.joined(item.first);
+    if (own.size() > leaf_size) {
       const std::size_t axis = node.box.axes_by_size()[2];
       const std::size_t middle = (node.begin + node.end) / 2;
-      std::nth_element(&order_[node.begin], &order_[middle], order_.data() + node.end,
-                       [&](std::size_t a, std::size_t b) {
-                         return items[a].centre()[axis] < items[b].centre()[axis];
-                       });
+      std::ranges::nth_element(
+          own, own.begin() + std::ssize(own) / 2, {},
+          [axis](const Item& item) { return item.first.low[axis] + item.first.high[axis]; });
       node.children = nodes_.size();
       nodes_.push_back({.begin = node.begin, .end = middle});
       nodes_.push_back({.begin = middle, .end = node.end});
     }
     nodes_[index] = node;
   }
+  std::ranges::transform(sorted, order_.begin(), &Item::second);
 }
 
 BoxTree BoxTree::pruned(std::span<const std::size_t> places) const {

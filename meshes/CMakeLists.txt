@@ -1,6 +1,7 @@
 fluxloop_declarations(meshes
   SOURCES
-    blocks.cpp circuits.cpp device_geometry.cpp device_mesh.cpp faceting.cpp graded_grid.cpp hull.cpp
+    blocks.cpp circuits.cpp corner_table.cpp
+    device_geometry.cpp device_mesh.cpp faceting.cpp graded_grid.cpp hull.cpp
     lagrange.cpp mesh.cpp mesh_settings.cpp mesh_space.cpp msh_file.cpp partition.cpp rail.cpp steel.cpp
     topology.cpp volume_mesh.cpp
   PUBLIC fluxloop_core

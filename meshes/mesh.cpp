@@ -1,8 +1,6 @@
 #include "meshes/mesh.h"
 
 #include <algorithm>
-#include <bit>
-#include <cstdint>
 
 namespace fluxloop {
 namespace {
@@ -64,32 +62,29 @@ Box Mesh::box_of(std::span<const std::size_t> some) const {
   return box;
 }
 
-CornerKey corner_key(std::span<const std::size_t> cell, std::span<const int> corners) {
-  CornerKey key;
-  key.fill(SIZE_MAX);
-  for (std::size_t i = 0; i < corners.size(); ++i) key.at(i) = cell[corners[i]];
-  std::ranges::sort(key);
-  return key;
-}
-
-std::size_t CornerHash::operator()(const CornerKey& key) const {
-  std::size_t hash = 0;
-  for (const std::size_t corner : key) hash = std::rotl((hash ^ corner) * 0x9e3779b97f4a7c15, 32);
-  return hash;
+std::size_t MeshBuilder::middle(std::span<const std::size_t> cell, std::span<const int> corners,
+                                std::size_t given) {
+  if (!middles_ || (corners.size() != 2 && corners.size() != 4)) return given;
+  return middles_->number(corner_key(cell, corners), given);
 }
 
 void MeshBuilder::add(const std::string& name, Shape shape, std::span<const std::size_t> nodes) {
   auto part = std::ranges::find_if(
       mesh_->parts, [&](const Part& other) { return other.shape == shape && other.name == name; });
   if (part == mesh_->parts.end()) part = mesh_->parts.insert(part, {name, shape});
-  if (middles_.empty()) middles_.reserve(mesh_->nodes.size());
   const ShapeInfo& kind = info(shape);
+  if (!middles_ && nodes.size() < kind.parents.size()) {
+    middles_.emplace();
+    for (const Part& earlier : mesh_->parts) {
+      const auto& parents = info(earlier.shape).parents;
+      for (std::size_t i = 0; i < earlier.nodes.size(); ++i)
+        middle(earlier.cell(i / parents.size()), parents[i % parents.size()], earlier.nodes[i]);
+    }
+  }
   const std::size_t start = part->nodes.size();
   for (std::size_t i = 0; i < kind.parents.size(); ++i) {
-    std::size_t node = i < nodes.size() ? nodes[i] : mesh_->nodes.size();
-    if (const auto& corners = kind.parents[i]; corners.size() == 2 || corners.size() == 4) {
-      node = middles_.try_emplace(corner_key(nodes, corners), node).first->second;
-    }
+    const std::size_t node =
+        middle(nodes, kind.parents[i], i < nodes.size() ? nodes[i] : mesh_->nodes.size());
     if (node == mesh_->nodes.size()) {
       mesh_->nodes.push_back(missing_node(*mesh_, kind, std::span(part->nodes).subspan(start)));
     }

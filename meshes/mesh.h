@@ -1,12 +1,13 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "core/space.h"
+#include "meshes/corner_table.h"
 
 namespace fluxloop {
 
@@ -56,14 +57,6 @@ struct Mesh {
   [[nodiscard]] Box box_of(std::span<const std::size_t> some) const;
 };
 
-/// Some corners of a cell, sorted and padded, which name an edge or a face.
-using CornerKey = std::array<std::size_t, 4>;
-[[nodiscard]] CornerKey corner_key(std::span<const std::size_t> cell, std::span<const int> corners);
-
-struct CornerHash {
-  std::size_t operator()(const CornerKey& key) const;
-};
-
 /// Adds cells to a mesh, with the nodes that they lack for second order. Cells that share an edge
 /// or a face share its node.
 class MeshBuilder {
@@ -74,8 +67,13 @@ class MeshBuilder {
   void add(const std::string& name, Shape shape, std::span<const std::size_t> nodes);
 
  private:
+  /// The node in the middle of some corners of a cell, which is `given` if they have none yet.
+  std::size_t middle(std::span<const std::size_t> cell, std::span<const int> corners,
+                     std::size_t given);
+
   Mesh* mesh_;
-  std::unordered_map<CornerKey, std::size_t, CornerHash> middles_;
+  /// From the first cell on that lacks nodes.
+  std::optional<CornerTable> middles_;
 };
 
 }  // namespace fluxloop

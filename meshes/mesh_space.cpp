@@ -1,7 +1,5 @@
 #include "meshes/mesh_space.h"
 
-#include <bit>
-
 namespace fluxloop {
 namespace {
 
@@ -27,43 +25,13 @@ std::vector<std::vector<Share>> corner_shares(Shape shape, const LagrangeElement
   return shares;
 }
 
-/// The numbers of the nodes on edges and faces, which count up. It is a table with open addressing,
-/// as a map would spend most of its time on allocation.
-class SharedNodes {
- public:
-  /// The number under the key, which is `fresh` if the key is new.
-  std::uint32_t number(const CornerKey& key, std::uint32_t fresh) {
-    if (2 * entries_.size() >= slots_.size()) {
-      slots_.assign(std::bit_ceil(4 * entries_.size() + 4), 0);
-      for (std::uint32_t i = 0; i < entries_.size(); ++i) slot_of(entries_[i].first) = i + 1;
-    }
-    std::uint32_t& slot = slot_of(key);
-    if (slot == 0) {
-      entries_.emplace_back(key, fresh);
-      slot = static_cast<std::uint32_t>(entries_.size());
-    }
-    return entries_[slot - 1].second;
-  }
-
- private:
-  std::uint32_t& slot_of(const CornerKey& key) {
-    for (std::size_t i = CornerHash()(key);; ++i) {
-      std::uint32_t& slot = slots_[i & (slots_.size() - 1)];
-      if (slot == 0 || entries_[slot - 1].first == key) return slot;
-    }
-  }
-
-  std::vector<std::pair<CornerKey, std::uint32_t>> entries_;
-  std::vector<std::uint32_t> slots_;  ///< One more than an entry's place, or zero.
-};
-
 // Cells that share a node give it the same shares of the same corners, however they are turned.
 std::vector<std::uint32_t> number_nodes(const VolumeMesh& mesh, int degree) {
   constexpr std::size_t most_parts = 128;
   const auto shares = corner_shares(mesh.shape(), LagrangeElement(mesh.shape(), degree), degree);
   const std::size_t corners = info(mesh.shape()).corners.size();
   std::vector<std::uint32_t> at_corners(mesh.nodes().size(), UINT32_MAX);
-  SharedNodes known;
+  CornerTable known;
   std::vector<std::uint32_t> numbers;
   numbers.reserve(mesh.size() * shares.size());
   std::uint32_t count = 0;
@@ -79,7 +47,7 @@ std::vector<std::uint32_t> number_nodes(const VolumeMesh& mesh, int degree) {
         for (std::size_t i = 0; i < own.size(); ++i)
           key.at(i) = cell[own[i].corner] * most_parts + own[i].parts;
         std::ranges::sort(key);
-        number = known.number(key, number);
+        number = static_cast<std::uint32_t>(known.number(key, number));
       }
       if (number == count) ++count;
       numbers.push_back(number);

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <map>
 #include <optional>
+#include <unordered_map>
 
 #include "core/error.h"
 #include "core/text.h"
@@ -171,9 +172,19 @@ class MshReader {
 
   void read_node(std::uint64_t tag) {
     const Point point{in_.number<double>(), in_.number<double>(), in_.number<double>()};
-    if (!std::isfinite(dot(point, point)) || !indices_.emplace(tag, mesh_.nodes.size()).second)
-      in_.damaged();
+    if (!std::isfinite(dot(point, point)) || index_of(tag)) in_.damaged();
+    if (in_turn_ == mesh_.nodes.size() && tag == in_turn_ + 1) {
+      ++in_turn_;
+    } else {
+      indices_.emplace(tag, mesh_.nodes.size());
+    }
     mesh_.nodes.push_back(point);
+  }
+
+  [[nodiscard]] std::optional<std::size_t> index_of(std::uint64_t tag) const {
+    if (tag > 0 && tag <= in_turn_) return tag - 1;
+    const auto found = indices_.find(tag);
+    return found != indices_.end() ? std::optional(found->second) : std::nullopt;
   }
 
   void read_node_list() {
@@ -232,9 +243,9 @@ class MshReader {
     nodes_.clear();
     for (std::size_t i = 0; i < type.nodes; ++i) {
       const auto found =
-          indices_.find(modern_ ? in_.number<std::uint64_t>() : in_.number<std::uint32_t>());
-      if (found == indices_.end()) in_.damaged();
-      nodes_.push_back(found->second);
+          index_of(modern_ ? in_.number<std::uint64_t>() : in_.number<std::uint32_t>());
+      if (!found) in_.damaged();
+      nodes_.push_back(*found);
     }
     if (!type.shape) return;
     bool named = false;
@@ -285,7 +296,8 @@ class MshReader {
   bool modern_ = false;
   std::map<std::pair<int, long long>, std::string> names_;  ///< By dimension and group.
   std::map<std::pair<int, int>, std::vector<int>> groups_;  ///< By dimension and entity.
-  std::unordered_map<std::uint64_t, std::size_t> indices_;  ///< By node tag.
+  std::size_t in_turn_ = 0;  ///< The first so many nodes have the tags 1, 2, 3...
+  std::unordered_map<std::uint64_t, std::size_t> indices_;  ///< Of the others, by tag.
   std::vector<std::size_t> nodes_;
 };
 

@@ -1,6 +1,7 @@
 #include "meshes/topology.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/error.h"
 
@@ -17,7 +18,8 @@ void check_orientation(const Mesh& mesh, const Part& part) {
       const auto at = [&](std::size_t i) { return mesh.nodes[cell[simplex[i]]]; };
       volume += signed_volume(at(0), at(1), at(2), at(3));
     }
-    const double flat = 1e-14 * std::pow(mesh.box_of(cell).diagonal(), 3);
+    const double flat =
+        1e-14 * std::pow(mesh.box_of(cell.first(info(part.shape).corners.size())).diagonal(), 3);
     by_sign[1 + (volume > flat ? 1 : 0) - (volume < -flat ? 1 : 0)].push_back(index);
   }
   std::vector<std::size_t> faulty = by_sign[by_sign[0].size() < by_sign[2].size() ? 0 : 2];
@@ -30,21 +32,34 @@ void check_orientation(const Mesh& mesh, const Part& part) {
       mesh.source, part.name, faulty.size(), place[0], place[1], place[2]);
 }
 
-}  // namespace
-
-Topology::Topology(const Mesh& mesh) : mesh_(&mesh) {
+template <typename Visit>
+void each_side(const Mesh& mesh, Visit visit) {
   for (std::size_t index = 0; index < mesh.parts.size(); ++index) {
     const Part& part = mesh.parts[index];
-    if (part.is_surface()) continue;
-    check_orientation(mesh, part);
     const auto& sides = info(part.shape).faces;
-    for (std::size_t i = 0; i < part.size() * sides.size(); ++i) {
-      const std::size_t cell = i / sides.size();
-      faces_.push_back(
-          {corner_key(part.cell(cell), sides[i % sides.size()]), index, cell, i % sides.size()});
+    for (std::size_t cell = 0, count = part.is_surface() ? 0 : part.size(); cell < count; ++cell) {
+      const auto nodes = part.cell(cell);
+      for (std::size_t side = 0; side < sides.size(); ++side)
+        visit(Topology::Face{corner_key(nodes, sides[side]), index, cell, side});
     }
   }
-  std::ranges::sort(faces_, {}, &Face::key);
+}
+
+}  // namespace
+
+// Faces go straight to the run of their lowest corner, which leaves only short runs to sort.
+Topology::Topology(const Mesh& mesh) : mesh_(&mesh) {
+  for (const Part& part : mesh.parts) {
+    if (!part.is_surface()) check_orientation(mesh, part);
+  }
+  std::vector<std::size_t> starts(mesh.nodes.size() + 1);
+  each_side(mesh, [&](const Face& face) { ++starts[face.key[0]]; });
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  faces_.resize(starts.back());
+  each_side(mesh, [&](const Face& face) { faces_[--starts[face.key[0]]] = face; });
+  for (std::size_t node = 0; node < mesh.nodes.size(); ++node)
+    std::ranges::sort(faces_.data() + starts[node], faces_.data() + starts[node + 1], {},
+                      &Face::key);
   for (std::size_t i = 2; i < faces_.size(); ++i) {
     if (faces_[i].key != faces_[i - 2].key) continue;
     const auto name = [&](std::size_t back) { return mesh.parts[faces_[i - back].part].name; };
