@@ -1,7 +1,5 @@
 #include "meshes/mesh_space.h"
 
-#include <bit>
-
 namespace fluxloop {
 namespace {
 
@@ -27,71 +25,57 @@ std::vector<std::vector<Share>> corner_shares(Shape shape, const LagrangeElement
   return shares;
 }
 
-/// The numbers of the nodes on edges and faces, which count up. It is a table with open addressing,
-/// as a map would spend most of its time on allocation.
-class SharedNodes {
- public:
-  /// The number under the key, which is `fresh` if the key is new.
-  std::uint32_t number(const CornerKey& key, std::uint32_t fresh) {
-    if (2 * entries_.size() >= slots_.size()) {
-      slots_.assign(std::bit_ceil(4 * entries_.size() + 4), 0);
-      for (std::uint32_t i = 0; i < entries_.size(); ++i) slot_of(entries_[i].first) = i + 1;
+// Cells that share a node give it the same shares of the same corners, however they are turned.
+std::vector<std::uint32_t> number_nodes(const VolumeMesh& mesh, int degree) {
+  constexpr std::size_t most_parts = 128;
+  const auto shares = corner_shares(mesh.shape(), LagrangeElement(mesh.shape(), degree), degree);
+  const std::size_t corners = info(mesh.shape()).corners.size();
+  std::vector<std::uint32_t> at_corners(mesh.nodes().size(), UINT32_MAX);
+  CornerTable known;
+  std::vector<std::uint32_t> numbers;
+  numbers.reserve(mesh.size() * shares.size());
+  std::uint32_t count = 0;
+  for (std::size_t index = 0; index < mesh.size(); ++index) {
+    const auto cell = mesh.cell(index);
+    for (const auto& own : shares) {
+      std::uint32_t number = count;
+      if (own.size() == 1) {
+        std::uint32_t& earliest = at_corners[cell[own.front().corner]];
+        number = earliest = std::min(earliest, number);
+      } else if (own.size() < corners) {
+        CornerKey key{};
+        for (std::size_t i = 0; i < own.size(); ++i)
+          key.at(i) = cell[own[i].corner] * most_parts + own[i].parts;
+        std::ranges::sort(key);
+        number = static_cast<std::uint32_t>(known.number(key, number));
+      }
+      if (number == count) ++count;
+      numbers.push_back(number);
     }
-    std::uint32_t& slot = slot_of(key);
-    if (slot == 0) {
-      entries_.emplace_back(key, fresh);
-      slot = static_cast<std::uint32_t>(entries_.size());
-    }
-    return entries_[slot - 1].second;
   }
-
- private:
-  std::uint32_t& slot_of(const CornerKey& key) {
-    for (std::size_t i = CornerHash()(key);; ++i) {
-      std::uint32_t& slot = slots_[i & (slots_.size() - 1)];
-      if (slot == 0 || entries_[slot - 1].first == key) return slot;
-    }
-  }
-
-  std::vector<std::pair<CornerKey, std::uint32_t>> entries_;
-  std::vector<std::uint32_t> slots_;  ///< One more than an entry's place, or zero.
-};
+  return numbers;
+}
 
 }  // namespace
 
-// Cells that share a node give it the same shares of the same corners, however they are turned.
-MeshSpace::MeshSpace(std::shared_ptr<const VolumeMesh> mesh, int degree)
-    : mesh_(std::move(mesh)), degree_(degree), element_(mesh_->shape(), degree) {
-  const ShapeInfo& kind = info(mesh_->shape());
+MeshSpace::MeshSpace(const std::shared_ptr<const VolumeMesh>& mesh, int degree)
+    : MeshSpace(mesh, degree, number_nodes(*mesh, degree)) {}
+
+MeshSpace::MeshSpace(std::shared_ptr<const VolumeMesh> mesh, int degree,
+                     std::vector<std::uint32_t> numbers)
+    : mesh_(std::move(mesh)),
+      degree_(degree),
+      element_(mesh_->shape(), degree),
+      numbers_(std::move(numbers)),
+      node_count_(numbers_.empty() ? 0 : 1 + std::ranges::max(numbers_)) {
   const auto shares = corner_shares(mesh_->shape(), element_, degree);
-  for (const auto& face : kind.faces) {
+  for (const auto& face : info(mesh_->shape()).faces) {
     auto& nodes = face_nodes_.emplace_back();
     for (std::size_t node = 0; node < shares.size(); ++node) {
       if (std::ranges::all_of(shares[node], [&](const Share& share) {
             return std::ranges::count(face, share.corner) > 0;
           }))
         nodes.push_back(node);
-    }
-  }
-  constexpr std::size_t most_parts = 128;
-  std::vector<std::uint32_t> at_corners(mesh_->nodes().size(), UINT32_MAX);
-  SharedNodes known;
-  numbers_.reserve(mesh_->size() * shares.size());
-  for (std::size_t cell = 0; cell < mesh_->size(); ++cell) {
-    for (const auto& own : shares) {
-      auto number = static_cast<std::uint32_t>(node_count_);
-      if (own.size() == 1) {
-        std::uint32_t& earliest = at_corners[mesh_->cell(cell)[own.front().corner]];
-        number = earliest = std::min(earliest, number);
-      } else if (own.size() < kind.corners.size()) {
-        CornerKey key{};
-        for (std::size_t i = 0; i < own.size(); ++i)
-          key.at(i) = mesh_->cell(cell)[own[i].corner] * most_parts + own[i].parts;
-        std::ranges::sort(key);
-        number = known.number(key, number);
-      }
-      if (number == node_count_) ++node_count_;
-      numbers_.push_back(number);
     }
   }
 }
