@@ -37,6 +37,25 @@ double factor_bytes(const DeviceMesh& device, const MeshSpace& space) {
          std::pow(space.node_count(), 4.0 / 3);
 }
 
+double multigrid_bytes(const DeviceMesh& device, const MeshSpace& space) {
+  const double bytes_in_a_row =
+      (space.mesh().shape() == Shape::tetrahedron ? 19 : 24) * std::pow(space.degree() + 2, 3);
+  return bytes_in_a_row * static_cast<double>(space.node_count()) *
+         (field_matrices(device) + conducting_share(device));
+}
+
+/// Of the mesh as it was read, with the numbers of the nodes.
+double mesh_bytes(const MeshSpace& space) {
+  return 50 * static_cast<double>(space.mesh().cells().nodes.size()) +
+         70 * static_cast<double>(space.node_count());
+}
+
+/// Of the Lanczos vectors and the conductors' integrals.
+double working_bytes(const DeviceMesh& device, const MeshSpace& space) {
+  return 1100 * static_cast<double>(space.node_count()) +
+         250 * conducting_share(device) * static_cast<double>(space.node_numbers().size());
+}
+
 }  // namespace
 
 std::vector<std::size_t> field_axes(const Mirrors& mirrors) {
@@ -131,22 +150,16 @@ std::vector<std::vector<double>> MeshedProblem::further_totals(const Solution& s
 
 Footprint MeshedProblem::footprint(double /*finest_scale*/) const {
   const MeshSpace& space = *shape_.space;
-  const auto nodes = static_cast<double>(space.node_count());
   const DeviceMesh& device = geometry().device();
-  const double quadrature = 250 * conducting_share(device) *
-                            static_cast<double>(space.mesh().size() * space.nodes_per_cell());
-  return {3 * nodes, 1.8e8 + 1500 * nodes + quadrature +
-                         (iterates() ? shared_bytes() : factor_bytes(device, space))};
+  return {3 * static_cast<double>(space.node_count()),
+          1.8e8 + mesh_bytes(space) + working_bytes(device, space) +
+              (iterates() ? multigrid_bytes : factor_bytes)(device, space)};
 }
 
 double MeshedProblem::shared_bytes() const {
-  if (!iterates()) return 0;
-  const MeshSpace& space = *shape_.space;
   const DeviceMesh& device = geometry().device();
-  const double bytes_in_a_row =
-      (space.mesh().shape() == Shape::tetrahedron ? 19 : 24) * std::pow(space.degree() + 2, 3);
-  return bytes_in_a_row * static_cast<double>(space.node_count()) *
-         (field_matrices(device) + conducting_share(device));
+  return iterates() ? working_bytes(device, *shape_.space) + multigrid_bytes(device, *shape_.space)
+                    : 0;
 }
 
 GridLines MeshedProblem::drawing_lines(double /*finest_scale*/) const {

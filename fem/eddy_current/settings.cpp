@@ -13,11 +13,12 @@ void read_solver(Section& study, Settings& settings, std::vector<std::string> li
                 .maximum = 0.01,
                 .doc = "The error of the time integration, in the L2 norm of B against its peak."});
     solver.set_role(Role::none);
-    solver.add("linear", settings.linear_solver,
-               {.choices = std::move(linear_solvers),
-                .doc = "These give the same result, as does multigrid, for a file. The fast one is "
-                       "diagonalisation for a built-in mesh; for a file it is cholesky, or "
-                       "multigrid on a large mesh."});
+    solver.add(
+        "linear", settings.linear_solver,
+        {.choices = std::move(linear_solvers),
+         .doc =
+             "All give the same result. The fast one is diagonalisation for a built-in mesh, "
+             "which has no multigrid; for a file it is cholesky, or multigrid on a large mesh."});
     solver.add("check", settings.check,
                {.doc = "Makes `solve` and `validate` bound the mesh's error, by a second solve at "
                        "one order less. It is off by default for a built-in mesh."});

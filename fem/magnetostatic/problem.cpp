@@ -63,12 +63,12 @@ bool MagnetostaticProblem::iterates() const {
 
 // This and the footprint are fitted to measured peaks.
 double MagnetostaticProblem::shared_bytes() const {
-  return iterates() ? 1100 * expected_nodes() : 0;
+  return iterates() ? 3200 * expected_nodes() : 0;
 }
 
 Footprint MagnetostaticProblem::footprint(double /*finest_scale*/) const {
   const double nodes = expected_nodes();
-  return {nodes, 1.9e8 + (iterates() ? 2600 * nodes + shared_bytes()
+  return {nodes, 1.9e8 + (iterates() ? 500 * nodes + shared_bytes()
                                      : 3500 * nodes + 150 * std::pow(nodes, 4.0 / 3))};
 }
 
