@@ -130,6 +130,16 @@ TEST(Comparison, ARandomOffsetIsFoundUnderNoise) {
   }
 }
 
+TEST(Comparison, AStaticTableWithUnclearColumnsIsNotAskedForTimes) {
+  const Study study = test::example("hull");
+  const std::string text = "x_m,y_m,z_m,north_nT,east_nT\n0,0,20,1,2\n5,0,20,3,4\n";
+  const std::string message = test::input_error([&] {
+    std::ignore = read_observations({"survey.csv", text}, study.base(), study.validation());
+  });
+  EXPECT_THAT(message, HasSubstr("Call them as in Bx_nT"));
+  EXPECT_THAT(message, testing::Not(HasSubstr("interval")));
+}
+
 TEST(Comparison, AComponentIsPickedOnlyWhereThereIsNoDoubt) {
   const std::string text = "time_ms,B_mT\n0.4,400\n0.8,800\n";
   EXPECT_EQ(against_trace(text, ramp).measured.rows[0].component, Component::z);
