@@ -47,6 +47,19 @@ class BoxTree {
     near(point, reach, visit, node.children + (swapped ? 0 : 1));
   }
 
+  /// The same for the leaves that hold the point, which is quicker.
+  template <typename Visit>
+  void holding(const Point& point, Visit&& visit, std::size_t index = 0) const {
+    const Node& node = nodes_[index];
+    if (!node.box.contains(point)) return;
+    if (node.children == 0) {
+      for (std::size_t i = node.begin; i < node.end; ++i) visit(order_[i]);
+      return;
+    }
+    holding(point, visit, node.children);
+    holding(point, visit, node.children + 1);
+  }
+
  private:
   std::vector<Node> nodes_ = std::vector<Node>(1);
   std::vector<std::size_t> order_;

@@ -13,11 +13,18 @@ CornerKey corner_key(std::span<const std::size_t> cell, std::span<const int> cor
   return key;
 }
 
+CornerTable::CornerTable(std::size_t expected) {
+  make_room(expected);
+}
+
+void CornerTable::make_room(std::size_t keys) {
+  slots_.assign(std::bit_ceil(2 * keys + 4), 0);
+  entries_.reserve(slots_.size() / 2);
+  for (std::uint32_t i = 0; i < entries_.size(); ++i) slot_of(entries_[i].first) = i + 1;
+}
+
 std::size_t CornerTable::number(const CornerKey& key, std::size_t fresh) {
-  if (2 * entries_.size() >= slots_.size()) {
-    slots_.assign(std::bit_ceil(4 * entries_.size() + 4), 0);
-    for (std::uint32_t i = 0; i < entries_.size(); ++i) slot_of(entries_[i].first) = i + 1;
-  }
+  if (2 * entries_.size() >= slots_.size()) make_room(entries_.size());
   std::uint32_t& slot = slot_of(key);
   if (slot == 0) {
     entries_.emplace_back(key, fresh);

@@ -15,10 +15,14 @@ using CornerKey = std::array<std::size_t, 4>;
 /// spend most of its time on allocation.
 class CornerTable {
  public:
+  /// It grows beyond the `expected` number of keys if need be.
+  explicit CornerTable(std::size_t expected);
+
   /// The number under the key, which is `fresh` if the key is new.
   std::size_t number(const CornerKey& key, std::size_t fresh);
 
  private:
+  void make_room(std::size_t keys);
   std::uint32_t& slot_of(const CornerKey& key);
 
   std::vector<std::pair<CornerKey, std::size_t>> entries_;

@@ -73,19 +73,22 @@ std::size_t MeshBuilder::middle(std::span<const std::size_t> cell, std::span<con
   return middles_->number(corner_key(cell, corners), given);
 }
 
+void MeshBuilder::share_middles() {
+  middles_.emplace(mesh_->nodes.size());
+  for (Part& part : mesh_->parts) {
+    const auto& parents = info(part.shape).parents;
+    for (std::size_t i = 0; i < part.nodes.size(); ++i)
+      part.nodes[i] =
+          middle(part.cell(i / parents.size()), parents[i % parents.size()], part.nodes[i]);
+  }
+}
+
 void MeshBuilder::add(const std::string& name, Shape shape, std::span<const std::size_t> nodes) {
   auto part = std::ranges::find_if(
       mesh_->parts, [&](const Part& other) { return other.shape == shape && other.name == name; });
   if (part == mesh_->parts.end()) part = mesh_->parts.insert(part, {name, shape});
   const ShapeInfo& kind = info(shape);
-  if (!middles_ && nodes.size() < kind.parents.size()) {
-    middles_.emplace();
-    for (const Part& earlier : mesh_->parts) {
-      const auto& parents = info(earlier.shape).parents;
-      for (std::size_t i = 0; i < earlier.nodes.size(); ++i)
-        middle(earlier.cell(i / parents.size()), parents[i % parents.size()], earlier.nodes[i]);
-    }
-  }
+  if (!middles_ && nodes.size() < kind.parents.size()) share_middles();
   const std::size_t start = part->nodes.size();
   for (std::size_t i = 0; i < kind.parents.size(); ++i) {
     const std::size_t node =

@@ -65,6 +65,8 @@ class MeshBuilder {
 
   /// `nodes` holds the corners and any number of the nodes that follow them.
   void add(const std::string& name, Shape shape, std::span<const std::size_t> nodes);
+  /// Does that sharing for the cells so far. It happens by itself only once a cell lacks nodes.
+  void share_middles();
 
  private:
   /// The node in the middle of some corners of a cell, which is `given` if they have none yet.
@@ -72,7 +74,6 @@ class MeshBuilder {
                      std::size_t given);
 
   Mesh* mesh_;
-  /// From the first cell on that lacks nodes.
   std::optional<CornerTable> middles_;
 };
 

@@ -31,7 +31,8 @@ std::vector<std::uint32_t> number_nodes(const VolumeMesh& mesh, int degree) {
   const auto shares = corner_shares(mesh.shape(), LagrangeElement(mesh.shape(), degree), degree);
   const std::size_t corners = info(mesh.shape()).corners.size();
   std::vector<std::uint32_t> at_corners(mesh.nodes().size(), UINT32_MAX);
-  CornerTable known;
+  // A vertex has about six tetrahedra, or one hexahedron.
+  CornerTable known(mesh.size() * degree * degree * degree / (corners == 4 ? 5 : 1));
   std::vector<std::uint32_t> numbers;
   numbers.reserve(mesh.size() * shares.size());
   std::uint32_t count = 0;

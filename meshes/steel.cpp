@@ -49,7 +49,9 @@ void check_shells_are_single(const Mesh& mesh) {
 
 SteelMesh::SteelMesh(const Mesh& given, std::vector<std::string> regions, std::vector<bool> steel)
     : mesh_(given), regions_(std::move(regions)), steel_(std::move(steel)) {
-  check_fit(given);
+  // These nodes bear unknowns, so two of them on one edge would be a crack.
+  MeshBuilder(mesh_).share_middles();
+  check_fit(mesh_);
   std::erase_if(mesh_.parts, [&](const Part& part) {
     return !is_steel(part) && (part.is_surface() || needs_air_);
   });

@@ -1,5 +1,7 @@
 #include "meshes/volume_mesh.h"
 
+#include <optional>
+
 #include "core/error.h"
 #include "core/text.h"
 
@@ -7,6 +9,7 @@ namespace fluxloop {
 namespace {
 
 constexpr std::size_t most_nodes = 27;
+constexpr std::size_t cells_in_a_leaf = 16;
 /// The share of the cells that may fold over.
 constexpr double most_folded = 0.02;
 
@@ -46,16 +49,20 @@ Point VolumeMesh::middle_of_corners(std::size_t index) const {
   return (1 / static_cast<double>(count)) * sum;
 }
 
-bool VolumeMesh::is_curved(std::size_t index) const {
+double VolumeMesh::bulge_of(std::size_t index) const {
   const auto own = cell(index);
-  const double size = norm(nodes_[own[1]] - nodes_[own[0]]);
-  for (std::size_t i = 0; i < own.size(); ++i) {
-    const auto& parents = info(shape()).parents[i];
+  const ShapeInfo& kind = info(shape());
+  double square = 0;
+  for (std::size_t i = kind.corners.size(); i < own.size(); ++i) {
     Vector3 sum{};
-    for (const int corner : parents) sum = sum + (nodes_[own[corner]] - nodes_[own[i]]);
-    if (dot(sum, sum) > 1e-12 * size * size) return true;
+    for (const int corner : kind.parents[i]) sum = sum + (nodes_[own[corner]] - nodes_[own[i]]);
+    square = std::max(square, dot(sum, sum));
   }
-  return false;
+  return std::sqrt(square) / 2;
+}
+
+bool VolumeMesh::is_curved(std::size_t index) const {
+  return bulge_of(index) > 5e-7 * norm(nodes_[cell(index)[1]] - nodes_[cell(index)[0]]);
 }
 
 // The test stays clear of the corners, at which a sound cell on a smooth surface may be flat.
@@ -152,18 +159,46 @@ double VolumeMesh::volume_of(std::size_t index) const {
   return std::abs(sum) / (simplex ? 24 : 8);
 }
 
+// The shape functions of a tetrahedron's edges add up to 1.5 at most, which bounds its curving.
+void VolumeMesh::build_tree() const {
+  const bool simplex = shape() == Shape::tetrahedron;
+  std::vector<Box> boxes;
+  boxes.reserve(size());
+  for (std::size_t index = 0; index < size(); ++index) {
+    const auto own = cell(index);
+    Box box{nodes_[own[0]], nodes_[own[0]]};
+    for (const std::size_t node : own.first(simplex ? 4 : own.size()))
+      box = box.joined({nodes_[node], nodes_[node]});
+    const double diagonal = norm(box.high - box.low);
+    const double reach = simplex ? 1.5 * bulge_of(index) : is_curved(index) ? 0.1 * diagonal : 0;
+    reaches_.push_back(reach + 1e-6 * diagonal);
+    boxes.push_back(box.padded(reaches_.back()));
+  }
+  tree_ = BoxTree(boxes, cells_in_a_leaf);
+  boxes_ = std::move(boxes);
+}
+
+bool VolumeMesh::may_hold(std::size_t index, const Point& point) const {
+  if (!boxes_[index].contains(point)) return false;
+  if (shape() != Shape::tetrahedron) return true;
+  const auto corner = [&](std::size_t i) { return nodes_[cell(index)[i]]; };
+  const std::array corners{corner(0), corner(1), corner(2), corner(3)};
+  for (std::size_t i = 0; i < 4; ++i) {
+    const Point& base = corners[(i + 1) % 4];
+    const Vector3 normal = cross(corners[(i + 2) % 4] - base, corners[(i + 3) % 4] - base);
+    const double height = dot(normal, point - base);
+    if (height * dot(normal, corners[i] - base) < 0 &&
+        height * height > reaches_[index] * reaches_[index] * dot(normal, normal))
+      return false;
+  }
+  return true;
+}
+
 void VolumeMesh::find_cells(const Point& point, std::vector<std::size_t>& found) const {
-  std::call_once(built_, [this] {
-    for (std::size_t index = 0; index < size(); ++index) {
-      Box box{nodes_[cell(index)[0]], nodes_[cell(index)[0]]};
-      for (const std::size_t node : cell(index)) box = box.joined({nodes_[node], nodes_[node]});
-      boxes_.push_back(box.padded((is_curved(index) ? 0.1 : 1e-6) * box.diagonal()));
-    }
-    tree_.emplace(boxes_, 4);
-  });
+  std::call_once(built_, [this] { build_tree(); });
   found.clear();
-  tree_.value().near(point, 0, [&](std::size_t index) {
-    if (boxes_[index].contains(point) && element_.outside(place_of(index, point).first) <= 1e-7)
+  tree_.holding(point, [&](std::size_t index) {
+    if (may_hold(index, point) && element_.outside(place_of(index, point).first) <= 1e-7)
       found.push_back(index);
   });
 }

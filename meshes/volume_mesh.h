@@ -1,7 +1,6 @@
 #pragma once
 
 #include <mutex>
-#include <optional>
 #include <utility>
 
 #include "core/box_tree.h"
@@ -54,6 +53,11 @@ class VolumeMesh {
  private:
   [[nodiscard]] std::vector<std::size_t> folded_cells() const;
   void straighten(const std::string& source);
+  /// How far the nodes of its edges lie from those of a straight cell.
+  [[nodiscard]] double bulge_of(std::size_t index) const;
+  void build_tree() const;
+  /// A quick test, which fails for most cells that do not hold the point.
+  [[nodiscard]] bool may_hold(std::size_t index, const Point& point) const;
 
   std::vector<Point> nodes_;
   std::vector<std::size_t> starts_;
@@ -64,7 +68,8 @@ class VolumeMesh {
   Box bounds_;
   mutable std::once_flag built_;
   mutable std::vector<Box> boxes_;
-  mutable std::optional<BoxTree> tree_;
+  mutable std::vector<double> reaches_;  ///< How far each cell may stand out from a straight one.
+  mutable BoxTree tree_;
 };
 
 }  // namespace fluxloop

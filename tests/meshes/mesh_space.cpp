@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <numeric>
+#include <set>
 
 #include "core/random.h"
 
@@ -76,6 +77,38 @@ TEST(VolumeMesh, FindsAllCellsAtAFaceAndNoneOutside) {
   mesh.find_cells({2.001, 0.3, 0.6}, cells);
   EXPECT_TRUE(cells.empty());
   EXPECT_NEAR(mesh.volume_of(1), 1, 1e-12);
+}
+
+TEST(VolumeMesh, FindsEveryPointOfACurvedTetrahedron) {
+  Random random(2, 0);
+  for (int round = 0; round < 20; ++round) {
+    Mesh cubes = two_cubes(Shape::tetrahedron, random, 0.05);
+    for (Point& node : cubes.nodes)
+      node = node + 0.12 * Point{std::sin(3 * node[1]), 0, node[0] * node[0]};
+    const VolumeMesh mesh(cubes);
+    std::vector<std::size_t> cells;
+    for (std::size_t cell = 0; cell < mesh.size(); ++cell) {
+      ASSERT_TRUE(mesh.is_curved(cell));
+      // On a face, where the cell stands out most.
+      const Point shares = random.in({{0, 0, 0}, {1, 1, 1}});
+      const Point place = (1 / (shares[0] + shares[1] + shares[2])) * shares;
+      mesh.find_cells(mesh.map(cell, mesh.shapes_at(place)).first, cells);
+      EXPECT_EQ(std::ranges::count(cells, cell), 1) << round;
+    }
+  }
+}
+
+TEST(MeshBuilder, CellsThatBringTheirOwnNodeForAnEdgeShareOne) {
+  Random random(3, 0);
+  Mesh mesh = two_cubes(Shape::tetrahedron, random, 0);
+  std::vector<std::size_t>& nodes = mesh.parts[0].nodes;
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    if (i % 10 < 4) continue;
+    mesh.nodes.push_back(mesh.nodes[nodes[i]]);
+    nodes[i] = mesh.nodes.size() - 1;
+  }
+  MeshBuilder(mesh).share_middles();
+  EXPECT_EQ(std::set(nodes.begin(), nodes.end()).size(), 5 * 3 * 3);
 }
 
 }  // namespace

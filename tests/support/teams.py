@@ -88,7 +88,7 @@ class TeamTest(SweepTest):
         return json.loads((self.folder / "out/summary.json").read_text())
 
     def solve(self, study, *settings, ranks=0):
-        """The numbers of each table by their unit, and each field of the last frame for ParaView."""
+        """The numbers of each table by their unit, and the fields of ParaView's last frame."""
         self.expect(0, *settings, command="solve", study=study, ranks=ranks)
         results = collections.defaultdict(list)
         for path in self.folder.glob("out/*.csv"):
