@@ -25,7 +25,7 @@ constexpr double most_solving_minutes = 12 * 60;
 
 /// Any task may be rank 0, so each asks for the trainer's memory.
 std::string sbatch_options(const Study& study, const Needs& needs, bool trains) {
-  const double team = ranks_per_case(study);
+  const double team = study.design().ranks_per_case();
   const double teams = std::clamp(
       std::ceil(needs.solving_seconds / seconds_worth_a_rank / team), 1.0,
       std::min(std::ceil(most_ranks / team), static_cast<double>(study.design().size())));
@@ -57,6 +57,8 @@ void check_command(const World& world, const Arguments& arguments) {
                  study.surrogates().empty() ? "" : "warning: ", *objection);
     for (const std::string& warning : study.base().problem->warnings())
       fmt::print("# warning: {}\n", warning);
+    for (const std::string& warning : study.design().warnings())
+      fmt::print("# warning: {}\n", warning);
     if (const Waveform* waveform = study.base().problem->waveform()) {
       // A steady start is two samples in the distant past.
       const Setting* start = study.base().find("time.start");
@@ -80,7 +82,7 @@ void check_command(const World& world, const Arguments& arguments) {
       fmt::print(
           "# ranks: those of one case share {:.0f} % of that memory; the first holds the rest\n",
           100 * needs.shared_bytes / needs.solving_bytes);
-    } else if (ranks_per_case(study) > 1) {
+    } else if (study.design().ranks_per_case() > 1) {
       fmt::print("# warning: {}\n", idle_ranks_warning);
     }
     fmt::print("# disk: about {:.1f} MB for the dataset, and {:.1f} MB while it is assembled\n",

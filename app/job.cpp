@@ -58,7 +58,7 @@ void Job::in_one_team(const std::function<void()>& work) {
 
 void Job::in_sweep_teams(const std::function<void(const World&)>& work) {
   int size = 0;
-  world_->on_first_rank([&] { size = ranks_per_case(*study_); });
+  world_->on_first_rank([&] { size = study_->design().ranks_per_case(); });
   size = std::stoi(world_->broadcast(std::to_string(size)));
   const int ranks_here = world_->ranks_on_this_machine();
   if (world_->rank() > 0) termination_.emplace("", std::vector<fs::path>());
@@ -94,6 +94,7 @@ void Job::open_for_sweep(int ranks_here) {
   });
   leaders_.on_first_rank([&] {
     open_output(std::array<std::string, 1>{failures_name});
+    for (const std::string& warning : study_->design().warnings()) warn(warning);
     if (team_size > 1 && shared_bytes_of(*study_) == 0) warn(idle_ranks_warning);
     termination_.emplace(
         fmt::format("\nstopped by SIGTERM. {}\n", carry_on),

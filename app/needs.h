@@ -20,14 +20,11 @@ constexpr const char* idle_ranks_warning =
     "only multigrid spreads a case over ranks, and this study does not use it, so all but one of a "
     "case's ranks are idle. See solver.linear and sweep.ranks_per_case.";
 
-/// The value of sweep.ranks_per_case.
-[[nodiscard]] int ranks_per_case(const Study& study);
-
 /// The bytes of a solve that its ranks share evenly.
 [[nodiscard]] double shared_bytes_of(const Study& study);
 
-/// Throws InputError if this machine's memory would not hold its ranks: so many that lead a case,
-/// and in all as many as make `teams` teams.
+/// Throws InputError if the memory that this machine gives the job would not hold its ranks: so
+/// many that lead a case, and in all as many as make `teams` teams.
 void require_memory_for_ranks(const Study& study, int leaders, double teams);
 
 }  // namespace fluxloop

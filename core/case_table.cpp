@@ -1,7 +1,9 @@
 #include "core/case_table.h"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
+#include <map>
 
 #include "core/error.h"
 #include "core/table_reader.h"
@@ -11,6 +13,9 @@ namespace fluxloop {
 namespace {
 
 constexpr std::string_view around_a_unit = "_ /([])";
+constexpr std::array summary_words{"average", "avg",    "count", "max",     "maximum",
+                                   "mean",    "median", "min",   "minimum", "std",
+                                   "stdev",   "sum",    "total"};
 
 bool is_headed_by(const std::string& heading, std::string_view key) {
   return equal_ignoring_case(heading.substr(0, key.size()), key) &&
@@ -103,13 +108,58 @@ void refuse_short_first_row(const std::string& source, std::string_view content)
                      short_row);
 }
 
+/// A column that holds no setting, such as that of the cases' numbers or names.
+struct Labels {
+  std::size_t column;
+  bool numbered = true;  ///< So far.
+};
+
+/// This row's label, if it is one that a spreadsheet's footer has. Below numbered rows that can
+/// only be a footer, and is refused.
+std::optional<std::string> footer_label(const TableReader& table, std::span<Labels> labels,
+                                        bool is_first_row) {
+  std::optional<std::string> found;
+  for (Labels& label : labels) {
+    const std::string_view cell = table.text(label.column);
+    const std::string word = lower_case(cell.substr(0, cell.find_last_not_of(".: ") + 1));
+    if (!is_first_row && std::ranges::count(summary_words, word) > 0) {
+      if (label.numbered)
+        table.fail(
+            fmt::format("the row \"{}\" sums up the others, and is no case. Remove it.", cell));
+      found = cell;
+    }
+    label.numbered = label.numbered && parse_cell(cell).has_value();
+  }
+  return found;
+}
+
+std::optional<std::string> warning_of_repeats(const std::string& source,
+                                              std::span<const Axis> axes) {
+  std::map<std::vector<double>, std::size_t> first_rows;
+  std::string example;
+  const std::size_t rows = axes.front().values.size();
+  for (std::size_t row = 1; row <= rows; ++row) {
+    std::vector<double> values;
+    for (const Axis& axis : axes) values.push_back(axis.values[row - 1]);
+    const auto [first, is_new] = first_rows.emplace(std::move(values), row);
+    if (!is_new && example.empty())
+      example = fmt::format("rows {} and {} of its cases are the same", first->second, row);
+  }
+  if (example.empty()) return std::nullopt;
+  return fmt::format(
+      "{}: {}, and only {} of the {} differ. A repeat is solved again, and may test a model on a "
+      "case that it was trained on. Keep one of each.",
+      source, example, first_rows.size(), rows);
+}
+
 }  // namespace
 
-std::vector<Axis> read_case_table(const std::string& source, std::string_view content,
-                                  std::span<const Parameter> known) {
+CaseTable read_case_table(const std::string& source, std::string_view content,
+                          std::span<const Parameter> known) {
   TableReader table = open_table(source, content);
   std::vector<Axis> axes;
   std::vector<std::pair<std::size_t, UnitSize>> columns;
+  std::vector<Labels> labels;
   for (std::size_t column = 0; column < table.headings().size(); ++column) {
     const Heading& heading = table.headings()[column];
     if (const Parameter* parameter = parameter_of(heading, known)) {
@@ -117,6 +167,7 @@ std::vector<Axis> read_case_table(const std::string& source, std::string_view co
       columns.emplace_back(column, unit_of(source, heading, *parameter));
     } else {
       refuse_slip(source, heading, known);
+      labels.push_back({column});
     }
   }
   if (axes.empty()) {
@@ -124,13 +175,22 @@ std::vector<Axis> read_case_table(const std::string& source, std::string_view co
                      source, known.back().key, table.list_columns());
   }
   refuse_short_first_row(source, content);
+  std::optional<std::string> footer;
   while (table.next_row()) {
+    footer = footer_label(table, labels, axes.front().values.empty());
     if (axes.front().values.size() == Design::max_cases)
       table.fail(fmt::format("there are more cases than the limit of {}.", Design::max_cases));
     for (std::size_t i = 0; i < axes.size(); ++i)
       axes[i].values.push_back(columns[i].second.to_si(table.required_number(columns[i].first)));
   }
-  return axes;
+  std::vector<std::string> warnings;
+  if (footer) {
+    warnings.push_back(fmt::format(
+        "{}: the last row, \"{}\", is taken as a case. Remove it if it sums up the others.", source,
+        *footer));
+  }
+  if (auto repeats = warning_of_repeats(source, axes)) warnings.push_back(std::move(*repeats));
+  return {std::move(axes), std::move(warnings)};
 }
 
 }  // namespace fluxloop

@@ -172,7 +172,11 @@ Design::Design(Section& sweep, std::span<const Setting> base) {
   std::filesystem::path table;
   sweep.add("table", table,
             {.doc = "A table with a case in each row, and columns such as mesh.rail_width_mm."});
-  if (!table.empty()) cross(read_case_table(table.string(), sweep.files().text(table), known));
+  if (!table.empty()) {
+    CaseTable read = read_case_table(table.string(), sweep.files().text(table), known);
+    warnings_ = std::move(read.warnings);
+    cross(std::move(read.axes));
+  }
 
   const auto add_samples = [&](const std::string& method, UnitCubeSampler sample,
                                std::string_view doc) {
@@ -189,9 +193,7 @@ Design::Design(Section& sweep, std::span<const Setting> base) {
   add_samples("latin_hypercube", latin_hypercube,
               "Like `sobol`, with one case in each of N equal parts of every range.");
 
-  // It leaves the cases as they are, so whoever runs them reads it from the resolved study.
-  int ranks_per_case = 1;
-  sweep.add("ranks_per_case", ranks_per_case,
+  sweep.add("ranks_per_case", ranks_per_case_,
             {.minimum = 1,
              .maximum = 1e6,
              .doc = "The ranks that solve each case together, if it is solved by multigrid."});

@@ -46,6 +46,10 @@ class Design {
   /// The first case, moved to corners of the ranges that are sampled. They bound the samples,
   /// however many are drawn.
   [[nodiscard]] std::vector<Values> corners() const;
+  /// It leaves the cases as they are, and is for whoever runs them.
+  [[nodiscard]] int ranks_per_case() const { return ranks_per_case_; }
+  /// Of cases that may not be meant.
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
   /// Combines each case so far with each row of axes that advance together.
@@ -54,6 +58,8 @@ class Design {
   std::vector<Parameter> parameters_;
   std::vector<Axis> axes_;
   std::size_t size_ = 1;
+  int ranks_per_case_ = 1;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace fluxloop

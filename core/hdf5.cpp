@@ -30,11 +30,13 @@ std::size_t element_count(const Shape& shape) {
 }
 
 hid_t stored_type(Type type) {
+  if (type == Type::byte) return H5T_STD_U8LE;
   if (type == Type::int32) return H5T_STD_I32LE;
   return type == Type::float32 ? H5T_IEEE_F32LE : H5T_IEEE_F64LE;
 }
 
 hid_t native_type(Type type) {
+  if (type == Type::byte) return H5T_NATIVE_UCHAR;
   if (type == Type::int32) return H5T_NATIVE_INT32;
   return type == Type::float32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
 }
@@ -131,6 +133,8 @@ Object Object::make_array(const std::string& path, const Shape& shape, std::int6
     extent[0] = checksummed_rows;
     check(H5Pset_chunk(*layout, rank, extent.data()));
     check(H5Pset_fletcher32(*layout));
+  } else if (element_count(shape) > 0) {
+    check(H5Pset_alloc_time(*layout, H5D_ALLOC_TIME_EARLY));
   }
   return {file_, H5Dcreate2(*id_, path.c_str(), type, *space, *links, *layout, H5P_DEFAULT)};
 }
@@ -244,6 +248,13 @@ Shape Object::shape() const {
   const int rank = H5Sget_simple_extent_dims(*own(H5Dget_space(*id_)), extent.data(), nullptr);
   check(rank);
   return {extent.begin(), extent.begin() + rank};
+}
+
+std::size_t Object::offset_in_file() const {
+  if (element_count(shape()) == 0) return 0;
+  const haddr_t offset = H5Dget_offset(*id_);
+  if (offset == HADDR_UNDEF) fail();
+  return offset;
 }
 
 std::pair<Object::Handle, Object::Handle> Object::select_row(std::size_t row) const {

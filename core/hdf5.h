@@ -14,7 +14,7 @@ namespace fluxloop::hdf5 {
 using Shape = std::vector<std::size_t>;
 
 /// How an array is stored. In memory a number is a double, unless a function takes its type.
-enum class Type { float64, float32, int32 };
+enum class Type { float64, float32, int32, byte };
 
 /// An open file, group or array. A failure to read is an InputError, one to write a RunError, and
 /// both name the file. Paths may run through groups, which are made as needed.
@@ -28,7 +28,7 @@ class Object {
   [[nodiscard]] bool has(const std::string& path) const;
   [[nodiscard]] Object child(const std::string& path) const;
   [[nodiscard]] Object add_group(const std::string& path) const;
-  /// An array to be filled row by row.
+  /// An array to be filled row by row. Its room in the file is set aside at once.
   [[nodiscard]] Object add_array(const std::string& path, const Shape& shape, Type type) const;
 
   /// Likewise, but each row has a checksum, and one that is never written takes no room and is
@@ -52,6 +52,9 @@ class Object {
 
   /// Of an array. A row is all that has one value of the first index.
   [[nodiscard]] Shape shape() const;
+  /// Where in the file the rows of an `add_array` start. They follow each other in little-endian
+  /// order, so any process can fill them once the file is closed.
+  [[nodiscard]] std::size_t offset_in_file() const;
   void write_row(std::size_t row, std::span<const double> values) const;
   [[nodiscard]] std::vector<double> read_row(std::size_t row) const;
   /// The same for a row that has this type in memory. The bytes must be those of a whole row.

@@ -42,6 +42,9 @@ class Trainer {
 
   /// Takes the next case, in bounded time and memory. A held-out case only measures the error.
   virtual void consume(std::size_t index, const Case& job, const Snapshots& snapshots) = 0;
+  /// Takes one of the steps that the cases so far call for; false if there is none. All are taken
+  /// before the next case comes.
+  virtual bool step() { return false; }
   /// Ends the training after the last case, and tells `report` the share of that which is done.
   virtual TrainingOutcome finish(const std::function<void(double)>& report) = 0;
   virtual void save(const hdf5::Object& group) const = 0;
@@ -53,6 +56,17 @@ struct TrainingRequest {
   std::vector<bool> held_out;  ///< By case.
   /// For a method that needs the equations as well as the snapshots.
   std::function<std::unique_ptr<FieldModel>()> make_solver;
+};
+
+struct TrainingNeeds {
+  double bytes = 0;
+  double library_bytes = 0;  ///< Needed once, however many of its surrogates are trained.
+  double seconds = 0;
+};
+
+/// Registered under a method's name by its light library, for `check`.
+struct TrainingEstimator {
+  std::function<TrainingNeeds(const Study&, const std::any& settings)> estimate;
 };
 
 /// Registered by a method's training module under the method's name.

@@ -1,9 +1,8 @@
 #include "plugins/modules.h"
 
-#include <unistd.h>
-
 #include "core/error.h"
 #include "core/installation.h"
+#include "core/machine_memory.h"
 #include "core/registry.h"
 
 namespace fluxloop {
@@ -30,11 +29,10 @@ const Factory& load(const std::string& name, const std::string& module, std::str
 }
 
 void require_memory(const std::string& source, const Footprint& need) {
-  const double memory =
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGE_SIZE));
+  const double memory = usable_memory();
   if (need.bytes <= memory) return;
   throw InputError(
-      "{}: one solve has {:.3g} unknowns and needs about {:.3g} GB, but this machine has "
+      "{}: one solve has {:.3g} unknowns and needs about {:.3g} GB, but this machine gives it "
       "{:.3g} GB. Lower mesh.refinement or mesh.order, and check the study's units.",
       source, need.unknowns, need.bytes / 1e9, memory / 1e9);
 }

@@ -4,12 +4,16 @@
 
 #include "core/error.h"
 #include "core/registry.h"
-#include "core/study.h"
+#include "core/trainer.h"
 
 namespace fluxloop::mlp {
 namespace {
 
 constexpr std::size_t most_frames_in_a_residual = 1000;
+// These are fitted to measured runs of the examples; `benchmarks/run estimates` checks them.
+constexpr double libtorch_bytes = 1.4e8;
+constexpr double bytes_per_kept_point = 130;
+constexpr double steps_per_second = 300;
 
 void read_encoding(Section& section, const Problem& problem, Settings& settings) {
   section.add("inputs", settings.inputs,
@@ -208,7 +212,17 @@ std::any read(Section& section, const Study& study) {
   return settings;
 }
 
+TrainingNeeds estimate(const Study& study, const std::any& any) {
+  const auto& settings = std::any_cast<const Settings&>(any);
+  const double points = static_cast<double>(study.design().size() * study.survey().frames) *
+                        study.dataset().points * (1 - study.dataset().held_out);
+  return {.bytes = bytes_per_kept_point * std::min<double>(points, settings.reservoir),
+          .library_bytes = libtorch_bytes,
+          .seconds = settings.steps / steps_per_second};
+}
+
 const Registration registration("mlp", SurrogateMethod{read, objection});
+const Registration estimator("mlp", TrainingEstimator{estimate});
 
 }  // namespace
 }  // namespace fluxloop::mlp

@@ -63,11 +63,26 @@ class Designs(SweepTest):
             "n,excitation.scale\n1,2\n2,\n": "cases.csv:3: column 2 is empty",
             "n,excitation.scale\n1,\n2,3\n": "cases.csv:2: this row has one number only",
             "n,mesh.rail_width_mm\n1,5\n2,-5": "This is in case 1",
+            "n,excitation.scale\n1,2\n2,4\nMean:,3": 'cases.csv:4: the row "Mean:" sums up',
             "a,b\n1,2": "no column is headed by a dotted key",
             "": "cases.csv: no rows",
         }.items():
             (self.folder / "cases.csv").write_text(table)
             self.assertIn(cause, self.expect(2, "sweep={table: cases.csv}", command="check"))
+
+    def test_rows_that_may_not_be_meant_as_cases_are_taken_with_a_warning(self):
+        header = "name,excitation.scale,mesh.rail_width_mm\n"
+        for rows, warning in {
+            "a,1,5\nb,2,5\nc,1.0,5\n": "rows 1 and 3 of its cases are the same",
+            "a,1,5\nb,3,7\nmean,2,6\n": 'the last row, "mean", is taken as a case',
+            "min,1,5\nmax,3,7\nusual,2,6\n": "",
+        }.items():
+            (self.folder / "cases.csv").write_text(header + rows)
+            for command in ("check", "sweep"):
+                output = self.expect(0, "sweep={table: cases.csv}", command=command)
+                self.assertIn(warning, output)
+                self.assertEqual("cases.csv: " in output, warning != "")
+            self.assertEqual(len(self.read("held_out")), 3)
 
     def test_a_faulty_design_is_refused_with_the_key_and_the_mend(self):
         sobol = "sweep={{sobol: {{cases: 4, ranges: {{excitation.scale: {}}}}}}}".format
