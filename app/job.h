@@ -7,7 +7,6 @@
 #include "app/termination.h"
 #include "core/study.h"
 #include "parallel/team.h"
-#include "parameter_sweeps/sweep.h"
 
 namespace fluxloop {
 
@@ -19,9 +18,6 @@ class Job : public Results {
 
   /// Runs `work` on rank 0, whose solvers all the ranks serve. Collective.
   void in_one_team(const std::function<void()>& work);
-  /// Makes teams of sweep.ranks_per_case, and runs `work` on their leaders, which read the study
-  /// too. It has the output folder, and SIGTERM may end it. Collective.
-  void in_sweep_teams(const std::function<void(const World& leaders)>& work);
   /// The study's solver, with this rank's team if it has one.
   [[nodiscard]] std::unique_ptr<FieldModel> make_solver() const;
 
@@ -30,27 +26,29 @@ class Job : public Results {
 
   /// Takes the output folder, and gives the base case's warnings. For rank 0.
   void open_output(std::span<const std::string> names);
-  /// Solves the cases that the output folder lacks, stages the dataset, and notes it in the
-  /// summary. Throws RunError in the end if any case failed. For all the leaders.
-  void sweep(const SnapshotSink& sink);
+  /// From now on SIGTERM ends this rank cleanly. Rank 0 must have the output folder.
+  void heed_sigterm(bool trains);
   /// Moves the results into place. For rank 0.
   void finish();
 
- private:
-  void in_teams(int size, const std::function<void()>& work);
-  [[nodiscard]] double bytes_elsewhere() const;
-  /// `ranks_here` counts all the job's ranks on this machine.
-  void open_for_sweep(int ranks_here);
-  void require_room() const;
-  [[noreturn]] void report_failures(const Failures& failures) const;
+ protected:
+  static constexpr const char* carry_on =
+      "The finished work is kept, and the same command carries on.";
 
+  [[nodiscard]] const World& world() const { return *world_; }
+  /// Makes teams of this size, and runs `work` on their leaders. Collective.
+  void in_teams(int size, const std::function<void(const World& leaders, const Team&)>& work);
+  /// On a rank that has not read it yet.
+  void read_study();
+  /// Of a solve, those that this rank's team keeps on other machines.
+  [[nodiscard]] double bytes_elsewhere() const;
+
+ private:
   const World* world_;
   const Arguments* arguments_;
-  World leaders_;
   Team* team_ = nullptr;
   double team_share_here_ = 1;  ///< Of its ranks, on this machine.
   std::unique_ptr<Study> study_;
-  std::unique_ptr<CaseStore> store_;
   std::optional<Termination> termination_;
 };
 

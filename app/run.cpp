@@ -1,4 +1,5 @@
 #include "app/mesh_check.h"
+#include "app/sweep_job.h"
 #include "app/training.h"
 #include "core/error.h"
 #include "parameter_sweeps/hold_out.h"
@@ -6,13 +7,15 @@
 namespace fluxloop {
 
 void run_command(const World& world, const Arguments& arguments) {
-  Job job(world, arguments);
+  SweepJob job(world, arguments);
   std::optional<Training> training;
-  job.in_sweep_teams([&](const World& leaders) {
-    leaders.on_first_rank([&] { training.emplace(job, hold_out(job.study())); });
-    job.sweep([&](std::size_t index, const Snapshots& snapshots) {
-      training->consume(index, snapshots);
+  job.in_sweep_teams(true, [&](const World& leaders) {
+    SnapshotSink sink;
+    leaders.on_first_rank([&] {
+      training.emplace(job, Curriculum{stream_order(job.study()), hold_out(job.study())});
+      sink = {std::bind_front(&Training::consume, &*training), training->place()};
     });
+    job.sweep(leaders, sink);
     leaders.on_first_rank([&] { check_mesh_of_base_case(job); });
   });
   world.on_first_rank([&] {
@@ -25,8 +28,8 @@ void run_command(const World& world, const Arguments& arguments) {
       throw RunError("{} The sweep is kept: use \"fluxloop train\" with --dataset {}", error.what(),
                      kept.string());
     }
-    job.finish();
-    training->require_success();
+    job.finish_sweep();
+    training->conclude();
   });
 }
 

@@ -2,29 +2,47 @@
 #include "core/error.h"
 
 namespace fluxloop {
+namespace {
+
+/// It changes whenever the file does.
+std::string origin_of(const std::filesystem::path& dataset) {
+  return fmt::format("{} bytes, written at {}", std::filesystem::file_size(dataset),
+                     std::filesystem::last_write_time(dataset).time_since_epoch().count());
+}
+
+void stream(const Dataset& dataset, Training& training) {
+  const Termination::Reprieve reprieve;
+  const auto left = std::span(dataset.stream_order()).subspan(training.place());
+  Progress progress("reading and training");
+  double done = 0;
+  for (const std::size_t index : left) {
+    training.consume(index, dataset.snapshots(index));
+    progress.update(++done / static_cast<double>(left.size()));
+  }
+}
+
+}  // namespace
 
 void train_command(const World& world, const Arguments& arguments) {
   Job job(world, arguments);
+  if (world.rank() > 0) job.heed_sigterm(true);
   world.on_first_rank([&] {
     Dataset dataset(arguments.dataset);
     job.replace_study(dataset.study_for(job.study()));
     dataset.require_whole(job.study());
     job.open_output({});
+    job.heed_sigterm(true);
     job.summary()["cases"] = dataset.stream_order().size();
     tell(
         fmt::format("the {} cases, their probes and the held-out ones are the dataset's; the "
                     "surrogates are the study's",
                     dataset.stream_order().size()));
-    Training training(job, dataset.held_out());
-    Progress progress("reading and training");
-    double done = 0;
-    for (const std::size_t index : dataset.stream_order()) {
-      training.consume(index, dataset.snapshots(index));
-      progress.update(++done / static_cast<double>(dataset.stream_order().size()));
-    }
+    Training training(job,
+                      {dataset.stream_order(), dataset.held_out(), origin_of(arguments.dataset)});
+    stream(dataset, training);
     training.finish(dataset);
     job.finish();
-    training.require_success();
+    training.conclude();
   });
 }
 

@@ -8,6 +8,15 @@
 #include "plugins/modules.h"
 
 namespace fluxloop {
+namespace {
+
+const Study& trainable(const Study& study, const std::vector<bool>& held_out) {
+  if (const auto objection = objection_to_training(study, held_out))
+    throw InputError("{}", *objection);
+  return study;
+}
+
+}  // namespace
 
 std::optional<std::string> objection_to_training(const Study& study,
                                                  const std::vector<bool>& held_out) {
@@ -32,28 +41,23 @@ std::optional<std::string> objection_to_training(const Study& study,
   return study.objection_to_training();
 }
 
-Training::Training(Job& job, const std::vector<bool>& held_out) : job_(&job) {
-  const Study& study = job.study();
-  if (const auto objection = objection_to_training(study, held_out))
-    throw InputError("{}", *objection);
-  for (const SurrogateSettings& surrogate : study.surrogates()) {
-    pupils_.push_back({&surrogate, make_trainer(study, surrogate, held_out)});
-  }
-}
+Training::Training(Job& job, const Curriculum& curriculum)
+    : job_(&job),
+      pupils_(trainable(job.study(), curriculum.held_out), curriculum, job.final_path("")),
+      place_(pupils_.cases_had()) {}
 
 void Training::consume(std::size_t index, const Snapshots& snapshots) {
   const Case job = job_->study().make_case(index);
   // The sweep is worth finishing even if the training fails, so the error waits for `finish`.
-  for (Pupil& pupil : pupils_) {
-    const Stopwatch watch;
+  for (Pupils::Pupil& pupil : pupils_.all()) {
     try {
-      if (!failure_) pupil.trainer->consume(index, job, snapshots);
+      if (!failure_) pupils_.teach(pupil, place_, index, job, snapshots);
     } catch (const RunError& error) {
       tell(fmt::format("{}: {}", pupil.settings->name, error.what()));
       failure_ = std::current_exception();
     }
-    pupil.seconds += watch.seconds();
   }
+  ++place_;
 }
 
 void Training::finish(const Dataset& dataset) {
@@ -61,17 +65,16 @@ void Training::finish(const Dataset& dataset) {
 
   if (failure_) std::rethrow_exception(failure_);
   std::vector<TestedModel> tested;
-  for (Pupil& pupil : pupils_) {
+  for (Pupils::Pupil& pupil : pupils_.all()) {
     const std::string& name = pupil.settings->name;
+    const TrainingOutcome outcome = pupils_.finish(pupil);
     const Stopwatch watch;
-    Progress progress("training " + name);
-    TrainingOutcome outcome = pupil.trainer->finish([&](double share) { progress.update(share); });
     if (!outcome.failure.empty()) stopped_.push_back(fmt::format("{}: {}", name, outcome.failure));
     const auto path = job_->staged(fmt::format("models/{}.h5", name));
     save_model(path, name, pupil.settings->method, StoredStudy(study), Scope(study),
                [&](const hdf5::Object& group) { pupil.trainer->save(group); });
     pupil.trainer.reset();
-    const double seconds = pupil.seconds + watch.seconds();
+    const double seconds = pupil.position.seconds + watch.seconds();
 
     // The test is of the model as it was stored.
     Assessment result = assess(study, dataset, *make_surrogate(ModelFile(path)));
@@ -84,6 +87,10 @@ void Training::finish(const Dataset& dataset) {
         {"answer_seconds", result.answer_seconds}};
     Json& figures = job_->summary()["surrogates"][name];
     figures.update(Json(outcome.figures));
+    if (pupil.start.cases > 0)
+      figures["resumed"] = {{"after_cases", pupil.start.cases},
+                            {"after_steps", pupil.start.steps},
+                            {"further_steps", pupil.position.steps - pupil.start.steps}};
     if (!outcome.failure.empty()) figures["stopped"] = outcome.failure;
     if (!outcome.curve.steps.empty())
       figures["curve"] = {{"steps", outcome.curve.steps},
@@ -100,7 +107,8 @@ void Training::finish(const Dataset& dataset) {
                         tested);
 }
 
-void Training::require_success() const {
+void Training::conclude() const {
+  pupils_.discard_checkpoints();
   if (!stopped_.empty()) throw RunError("{}", join(stopped_, " "));
 }
 

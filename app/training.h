@@ -1,11 +1,10 @@
 #pragma once
 
 #include <exception>
-#include <memory>
 #include <vector>
 
 #include "app/job.h"
-#include "core/trainer.h"
+#include "app/pupils.h"
 #include "parameter_sweeps/dataset.h"
 
 namespace fluxloop {
@@ -18,24 +17,22 @@ namespace fluxloop {
 class Training {
  public:
   /// Throws InputError if the study gives nothing to train or nothing to train on.
-  Training(Job& job, const std::vector<bool>& held_out);
+  Training(Job& job, const Curriculum& curriculum);
 
+  /// The place in the stream of the case that `consume` takes next. Earlier jobs may have had some.
+  [[nodiscard]] std::size_t place() const { return place_; }
   void consume(std::size_t index, const Snapshots& snapshots);
   /// Ends the training, stages the models, tests them on the held-out cases, and stages the report.
   void finish(const Dataset& dataset);
-  /// Throws RunError if a training stopped early, though its model was staged.
-  void require_success() const;
+  /// Once the models are in place, removes the checkpoints. Throws RunError if a training stopped
+  /// early.
+  void conclude() const;
 
  private:
-  struct Pupil {
-    const SurrogateSettings* settings;
-    std::unique_ptr<Trainer> trainer;
-    double seconds = 0;
-  };
-
   Job* job_;
+  Pupils pupils_;
+  std::size_t place_;
   std::vector<std::string> stopped_;
-  std::vector<Pupil> pupils_;
   std::exception_ptr failure_;
 };
 

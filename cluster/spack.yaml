@@ -22,6 +22,7 @@ spack:
     - cli11
     - nlohmann-json
     - zlib-api
+    - libdeflate
     - libzip
     - pugixml
     - py-pybind11

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <random>
-#include <sstream>
+#include <unordered_map>
 
 #include "core/error.h"
 #include "core/files.h"
 #include "core/progress.h"
 #include "core/text.h"
+#include "parallel/packet.h"
 #include "parameter_sweeps/fingerprint.h"
 #include "parameter_sweeps/journal.h"
 
@@ -48,27 +49,10 @@ CaseStore::CaseStore(const World& world, const Study& study, const fs::path& out
   job_ = world.broadcast(job_);
   if (const std::string names = world.broadcast(join(earlier_, "/")); !names.empty())
     earlier_ = split(names, '/');
-  std::string found;
-  world.together([&] { found = scan_journals(world); });
-  found = world.gather(found);
-  world.on_first_rank([&] {
-    Places places;
-    for (std::size_t index = 0; index < study.design().size(); ++index)
-      places[case_key(study, index)] = {};
-    find_in_dataset(out / dataset_name, places);
-    has_other_cases_.resize(earlier_.size());
-    std::istringstream list(found);
-    Place place;
-    for (std::uint64_t key = 0; list >> key >> place.journal >> place.entry;) {
-      if (const auto wanted = places.find(key); wanted != places.end()) {
-        wanted->second = place;
-      } else {
-        has_other_cases_[place.journal] = true;
-      }
-    }
-    for (std::size_t index = 0; index < study.design().size(); ++index)
-      places_.push_back(places.at(case_key(study, index)));
-  });
+  std::string findings = scan_dataset(world, out / dataset_name);
+  world.together([&] { findings += scan_journals(world); });
+  findings = world.gather(findings);
+  world.on_first_rank([&] { place_cases(findings); });
 }
 
 CaseStore::~CaseStore() {
@@ -83,10 +67,7 @@ CaseStore::~CaseStore() {
 
 void CaseStore::require_one_study(const World& world) const {
   if (world.size() == 1) return;
-  std::uint64_t design = 0;
-  for (std::size_t index = 0; index < study_->design().size(); ++index)
-    design = 31 * design + case_key(*study_, index);
-  const std::string own = fmt::format("{}the design = {}\n", fingerprint_, design);
+  const std::string own = fmt::format("{}the design = {}\n", fingerprint_, design_key(*study_));
   const std::string first = world.broadcast(own);
   world.together([&] {
     if (own == first) return;
@@ -110,46 +91,93 @@ void CaseStore::open_folder(const fs::path& out) {
   job_ = fmt::format("{:08x}{:08x}", random(), random());
 }
 
-std::string CaseStore::scan_journals(const World& world) const {
-  const std::size_t size = packed_size(recorder_.arrays());
-  std::string list;
-  for (std::size_t journal = world.rank(); journal < earlier_.size(); journal += world.size()) {
-    const fs::path path = journal_path(journal);
-    for (std::size_t entry = 0, count = count_entries(path, size); entry < count; ++entry) {
-      if (const auto whole = read_entry(path, size, entry))
-        list += fmt::format("{} {} {}\n", whole->key, journal, entry);
-    }
+std::string CaseStore::scan_rows(const World& world) {
+  dataset_->open_records(recorder_.arrays());
+  const auto first_row = [&](int rank) {
+    return dataset_->held_out().size() * rank / world.size();
+  };
+  auto row = static_cast<std::uint32_t>(first_row(world.rank()));
+  std::string findings;
+  for (const std::uint64_t key :
+       dataset_->case_keys(study_->design().parameters(), row, first_row(world.rank() + 1))) {
+    if (const auto record = dataset_->record(row))
+      pack(findings, Finding{key, {Place::in_dataset, row, record->checksum()}});
+    ++row;
   }
-  return list;
+  return findings;
 }
 
-void CaseStore::find_in_dataset(const fs::path& path, Places& places) {
-  if (!fs::exists(path)) return;
-  std::string reason;
+std::string CaseStore::scan_dataset(const World& world, const fs::path& path) {
+  std::string reason = "it cannot be read as a dataset";
+  std::string findings;
+  const bool exists =
+      !world.broadcast(world.rank() == 0 && InputFiles().exists(path) ? "yes" : "").empty();
+  if (!exists) return findings;
   try {
-    const Dataset& dataset = dataset_.emplace(path);
-    if (const std::string theirs = dataset.fingerprint(); theirs != fingerprint_) {
-      reason = theirs.empty() ? "an earlier fluxloop made it"
-                              : "its study differs in " + differences(theirs, fingerprint_);
-    } else {
-      dataset_->open_records(recorder_.arrays());
-      const std::vector<std::uint64_t> keys = dataset.case_keys(study_->design().parameters());
-      for (std::uint32_t row = 0; row < keys.size(); ++row) {
-        const auto wanted = places.find(keys[row]);
-        if (wanted == places.end()) dropped_.emplace_back(keys[row], row);
-        if (wanted != places.end() && dataset.record(row))
-          wanted->second = {Place::in_dataset, row};
+    world.together([&] {
+      const std::string theirs = dataset_.emplace(path).fingerprint();
+      if (theirs != fingerprint_) {
+        reason = theirs.empty() ? "an earlier fluxloop made it"
+                                : "its study differs in " + differences(theirs, fingerprint_);
+        throw InputError("{}", reason);
       }
-      return;
-    }
+      findings = scan_rows(world);
+    });
+    return findings;
   } catch (const InputError&) {
-    reason = "it cannot be read as a dataset";
-    for (auto& [key, place] : places) place = {};
+    dataset_.reset();
   }
-  dataset_.reset();
-  dropped_.clear();
-  tell(fmt::format("no case of {} is used, since {}. It is replaced when this sweep is whole.",
-                   path.string(), reason));
+  if (world.rank() == 0) {
+    tell(fmt::format("no case of {} is used, since {}. It is replaced when this sweep is whole.",
+                     path.string(), reason));
+  }
+  return {};
+}
+
+std::string CaseStore::scan_journals(const World& world) const {
+  const std::size_t size = packed_size(recorder_.arrays());
+  std::string findings;
+  for (std::uint32_t journal = world.rank(); journal < earlier_.size(); journal += world.size()) {
+    const fs::path path = journal_path(journal);
+    const std::size_t count = count_entries(path, size);
+    for (std::uint32_t entry = 0; entry < count; ++entry) {
+      if (const auto whole = read_entry(path, size, entry))
+        pack(findings, Finding{whole->key, {journal, entry, whole->record.checksum()}});
+    }
+    if (const auto key = case_in_hand(path, size)) pack(findings, Finding{*key, {}});
+  }
+  return findings;
+}
+
+void CaseStore::place_cases(std::string_view findings) {
+  struct Known {
+    Place place;
+    int interruptions = 0;
+  };
+  // Rows of a table may repeat, and then share a key.
+  std::unordered_map<std::uint64_t, Known> by_key;
+  std::vector<const Known*> cases;
+  for (std::size_t index = 0; index < study_->design().size(); ++index)
+    cases.push_back(&by_key[case_key(*study_, index)]);
+  has_other_cases_.resize(earlier_.size());
+  while (!findings.empty()) {
+    const auto finding = unpack<Finding>(findings);
+    const auto wanted = by_key.find(finding.key);
+    if (wanted != by_key.end() && finding.place.exists()) {
+      wanted->second.place = finding.place;
+    } else if (wanted != by_key.end()) {
+      ++wanted->second.interruptions;
+    } else if (finding.place.journal == Place::in_dataset) {
+      dropped_.push_back(finding);
+    } else if (finding.place.exists()) {
+      has_other_cases_[finding.place.journal] = true;
+    }
+  }
+  for (const Known* known : cases) {
+    if (!known->place.exists() && known->interruptions > 0)
+      interruptions_[places_.size()] = known->interruptions;
+    places_.push_back(known->place);
+  }
 }
 
 fs::path CaseStore::journal_of(int worker) const {
@@ -161,27 +189,25 @@ fs::path CaseStore::journal_path(std::size_t journal) const {
                                    : journal_of(static_cast<int>(journal - earlier_.size()));
 }
 
-bool CaseStore::has(std::size_t index) const {
-  return places_[index].journal != Place::nowhere;
-}
-
 std::size_t CaseStore::count_missing() const {
   return std::ranges::count(places_, Place::nowhere, &Place::journal);
 }
 
-void CaseStore::note(std::size_t index, int worker, std::size_t entry) {
-  places_[index] = {static_cast<std::uint32_t>(earlier_.size() + worker),
-                    static_cast<std::uint32_t>(entry)};
+void CaseStore::note(const CaseReport& report) {
+  places_[report.index] = {static_cast<std::uint32_t>(earlier_.size() + report.worker),
+                           static_cast<std::uint32_t>(report.entry), report.checksum};
 }
 
-PackedRecord CaseStore::read(std::size_t index) const {
-  const auto [journal, entry] = places_[index];
+PackedRecord CaseStore::read(std::size_t index, const Place& place) const {
+  const auto [journal, entry, checksum] = place;
+  std::optional<PackedRecord> record;
   if (journal == Place::in_dataset) {
-    if (auto record = dataset_->record(entry)) return std::move(*record);
+    record = dataset_->record(entry);
   } else if (auto found =
                  read_entry(journal_path(journal), packed_size(recorder_.arrays()), entry)) {
-    return std::move(found->record);
+    record = std::move(found->record);
   }
+  if (record && record->checksum() == checksum) return std::move(*record);
   throw RunError(
       "{}: {} was finished, but cannot be read there. All ranks must share the output folder, "
       "and nothing else may change it.",
@@ -200,8 +226,8 @@ bool CaseStore::matches(const fs::path& dataset) const {
 void CaseStore::keep_dropped_cases() const {
   if (dropped_.empty()) return;
   Journal journal(folder_ / fmt::format("{}-kept.journal", job_));
-  for (const auto& [key, row] : dropped_) {
-    if (const auto record = dataset_->record(row)) journal.append(key, *record);
+  for (const auto& [key, place] : dropped_) {
+    if (const auto record = dataset_->record(place.entry)) journal.append(key, *record);
   }
   journal.publish();
 }

@@ -2,13 +2,14 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "parallel/world.h"
 #include "parameter_sweeps/dataset.h"
+#include "parameter_sweeps/worker.h"
 
 namespace fluxloop {
 
@@ -17,6 +18,17 @@ namespace fluxloop {
 /// mix. Only rank 0 knows where the cases lie, and it must hold the output folder's lock.
 class CaseStore {
  public:
+  /// An entry of a journal, or a row of the old dataset.
+  struct Place {
+    static constexpr std::uint32_t in_dataset = UINT32_MAX;
+    static constexpr std::uint32_t nowhere = UINT32_MAX - 1;
+    [[nodiscard]] bool exists() const { return journal != nowhere; }
+
+    std::uint32_t journal = nowhere;  ///< The earlier ones come first, and then this job's.
+    std::uint32_t entry = 0;
+    std::uint32_t checksum = 0;
+  };
+
   /// Finds the cases, and tells of work that cannot be used. Collective.
   CaseStore(const World& world, const Study& study, const std::filesystem::path& out);
   ~CaseStore();
@@ -28,13 +40,18 @@ class CaseStore {
   /// Where a worker of this job keeps its cases. No earlier job has written there.
   [[nodiscard]] std::filesystem::path journal_of(int worker) const;
 
+  /// The case that lies there. Throws RunError if it has gone, or changed, since it was found.
+  [[nodiscard]] PackedRecord read(std::size_t index, const Place& place) const;
+
   // For rank 0:
-  [[nodiscard]] bool has(std::size_t index) const;
+  /// By case.
+  [[nodiscard]] std::span<const Place> places() const { return places_; }
+  [[nodiscard]] bool has(std::size_t index) const { return places_[index].exists(); }
   [[nodiscard]] std::size_t count_missing() const;
-  /// Notes that a case is an entry of a worker's journal.
-  void note(std::size_t index, int worker, std::size_t entry);
-  /// Throws RunError if the case has gone, or been damaged, since it was found.
-  [[nodiscard]] PackedRecord read(std::size_t index) const;
+  /// How many earlier jobs ended with a case in hand that is still not finished, by its index.
+  [[nodiscard]] const std::map<std::size_t, int>& interruptions() const { return interruptions_; }
+  /// Notes where a worker has put a case.
+  void note(const CaseReport& report);
   /// Whether the file is a dataset of cases with this fingerprint.
   [[nodiscard]] bool matches(const std::filesystem::path& dataset) const;
   /// Copies the cases that only the old dataset has into a journal, before that is replaced.
@@ -43,21 +60,21 @@ class CaseStore {
   void discard_journals();
 
  private:
-  /// An entry of a journal, or a row of the dataset.
-  struct Place {
-    static constexpr std::uint32_t in_dataset = UINT32_MAX;
-    static constexpr std::uint32_t nowhere = UINT32_MAX - 1;
-    std::uint32_t journal = nowhere;  ///< The earlier ones come first, and then this job's.
-    std::uint32_t entry = 0;
+  /// A case of earlier jobs. It has no place if it was only in hand.
+  struct Finding {
+    std::uint64_t key;
+    Place place;
   };
-  using Places = std::unordered_map<std::uint64_t, Place>;
 
   [[nodiscard]] std::filesystem::path journal_path(std::size_t journal) const;
   void require_one_study(const World& world) const;
   void open_folder(const std::filesystem::path& out);
-  /// Reads a share of the earlier journals, and returns a list of their whole entries.
+  // Each of these reads this rank's share, and returns its findings as a message.
+  [[nodiscard]] std::string scan_rows(const World& world);
   [[nodiscard]] std::string scan_journals(const World& world) const;
-  void find_in_dataset(const std::filesystem::path& path, Places& places);
+  /// Collective. No rank uses a dataset that one of them cannot.
+  [[nodiscard]] std::string scan_dataset(const World& world, const std::filesystem::path& path);
+  void place_cases(std::string_view findings);
 
   const Study* study_;
   Recorder recorder_;
@@ -69,9 +86,9 @@ class CaseStore {
   /// For each earlier journal, whether it holds a case that this design lacks.
   std::vector<bool> has_other_cases_;
   std::optional<Dataset> dataset_;
-  std::vector<std::pair<std::uint64_t, std::size_t>>
-      dropped_;                ///< Its keys and rows that this design lacks.
-  std::vector<Place> places_;  ///< By case.
+  std::vector<Finding> dropped_;  ///< Those of its cases that this design lacks.
+  std::vector<Place> places_;
+  std::map<std::size_t, int> interruptions_;
 };
 
 }  // namespace fluxloop

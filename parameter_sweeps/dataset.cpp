@@ -49,13 +49,6 @@ void write_failures(const hdf5::Object& file, const Failures& failures) {
   file.write("failed/reason", reasons);
 }
 
-PackedRecord padding(std::span<const RecordArray> arrays) {
-  Record record;
-  for (const RecordArray& array : arrays)
-    record[array.path].assign(array.row_size(), array.padding());
-  return {arrays, record};
-}
-
 void write_description(const hdf5::Object& file, const Study& study, const Recorder& recorder) {
   StoredStudy(study).save(file);
   file.set("origin", "computed by finite elements");
@@ -110,9 +103,9 @@ std::vector<std::size_t> stream_order(const Study& study) {
   return order;
 }
 
-void assemble_dataset(const std::filesystem::path& path, const Study& study,
-                      const Failures& failures,
-                      const std::function<PackedRecord(std::size_t index)>& read) {
+std::vector<std::size_t> lay_out_dataset(const std::filesystem::path& path, const Study& study,
+                                         const Failures& failures,
+                                         std::span<const double> checksums) {
   const Recorder recorder(study);
   const std::size_t cases = study.design().size();
   const auto file = hdf5::Object::create(path, format, format_version);
@@ -121,28 +114,18 @@ void assemble_dataset(const std::filesystem::path& path, const Study& study,
   write_integers(file, "stream_order", stream_order(study));
   if (!failures.empty()) write_failures(file, failures);
 
-  std::vector<hdf5::Object> arrays;
+  file.write("checksum", checksums);
+  std::vector<std::size_t> offsets;
   for (const RecordArray& array : recorder.arrays()) {
     hdf5::Shape shape = array.row_shape;
     shape.insert(shape.begin(), cases);
-    const hdf5::Object& stored = arrays.emplace_back(file.add_array(array.path, shape, array.type));
+    const hdf5::Object stored = file.add_array(array.path, shape, array.type);
+    offsets.push_back(stored.offset_in_file());
     stored.set("axes", array.axes.empty() ? "case" : "case," + array.axes);
     stored.set("unit", unit_in_name(array.path));
   }
-  std::vector<double> checksums;
-  for (std::size_t index = 0; index < cases; ++index) {
-    const bool failed = failures.contains(index);
-    const PackedRecord record = failed ? padding(recorder.arrays()) : read(index);
-    checksums.push_back(failed ? -1.0 : record.checksum());
-    std::string_view rest = record.bytes();
-    for (std::size_t i = 0; i < arrays.size(); ++i) {
-      const RecordArray& array = recorder.arrays()[i];
-      arrays[i].write_row(index, array.type, rest.substr(0, array.row_bytes()));
-      rest.remove_prefix(array.row_bytes());
-    }
-  }
-  file.write("checksum", checksums);
   file.flush();
+  return offsets;
 }
 
 Dataset::Dataset(const std::filesystem::path& path)
@@ -168,12 +151,13 @@ std::string Dataset::fingerprint() const {
   return file_.has_attribute("fingerprint") ? file_.text("fingerprint") : "";
 }
 
-std::vector<std::uint64_t> Dataset::case_keys(std::span<const Parameter> parameters) const {
+std::vector<std::uint64_t> Dataset::case_keys(std::span<const Parameter> parameters,
+                                              std::size_t first, std::size_t last) const {
   std::vector<std::vector<double>> columns;
   for (const Parameter& parameter : parameters)
     columns.push_back(file_.read("parameters/" + array_name(parameter), held_out_.size()));
   std::vector<std::uint64_t> keys;
-  for (std::size_t index = 0; index < held_out_.size(); ++index) {
+  for (std::size_t index = first; index < last; ++index) {
     std::vector<double> values;
     for (const auto& column : columns) values.push_back(column[index]);
     keys.push_back(case_key(parameters, values));

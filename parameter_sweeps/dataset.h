@@ -23,10 +23,11 @@ using Failures = std::map<std::size_t, std::string>;
 /// together. It does not depend on the number of ranks.
 [[nodiscard]] std::vector<std::size_t> stream_order(const Study& study);
 
-/// Writes the dataset of a study, a case at a time. The rows of those that failed are padding.
-void assemble_dataset(const std::filesystem::path& path, const Study& study,
-                      const Failures& failures,
-                      const std::function<PackedRecord(std::size_t index)>& read);
+/// Writes the dataset of a study but for the rows of its records, and returns where in the file
+/// each of their arrays starts. A case that failed has the checksum -1.
+[[nodiscard]] std::vector<std::size_t> lay_out_dataset(const std::filesystem::path& path,
+                                                       const Study& study, const Failures& failures,
+                                                       std::span<const double> checksums);
 
 /// A stored sweep, open for reading. Damage is an InputError.
 class Dataset {
@@ -47,8 +48,9 @@ class Dataset {
 
   /// Of the study that made it; empty if it has none.
   [[nodiscard]] std::string fingerprint() const;
-  /// For each row, given the parameters of a study with that fingerprint.
-  [[nodiscard]] std::vector<std::uint64_t> case_keys(std::span<const Parameter> parameters) const;
+  /// For the rows from `first` up to `last`, given the parameters of a study with that fingerprint.
+  [[nodiscard]] std::vector<std::uint64_t> case_keys(std::span<const Parameter> parameters,
+                                                     std::size_t first, std::size_t last) const;
   /// Prepares `record`, for the arrays of such a study. They must outlive this dataset.
   void open_records(std::span<const RecordArray> arrays);
   /// Throws InputError if a case of this study is not as it was written.

@@ -16,6 +16,8 @@ class Dispatcher {
   Dispatcher(std::span<const std::vector<std::size_t>> groups,
              const std::function<bool(std::size_t)>& wanted, std::size_t workers);
 
+  /// The number of its cases.
+  [[nodiscard]] std::size_t size() const { return cases_.size(); }
   /// The next batch, which lives as long as this dispatcher; empty if no work is left.
   [[nodiscard]] std::span<const std::size_t> claim();
   void deliver(std::vector<CaseReport> reports);

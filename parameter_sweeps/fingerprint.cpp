@@ -8,6 +8,7 @@
 
 #include "core/installation.h"
 #include "core/text.h"
+#include "parallel/packet.h"
 
 namespace fluxloop {
 namespace {
@@ -58,6 +59,12 @@ std::uint64_t case_key(std::span<const Parameter> parameters, std::span<const do
 
 std::uint64_t case_key(const Study& study, std::size_t index) {
   return case_key(study.design().parameters(), study.survey().values[index]);
+}
+
+std::uint64_t design_key(const Study& study) {
+  std::string values = join(keys_of(study.design().parameters()));
+  for (const std::vector<double>& row : study.survey().values) pack_values(values, row);
+  return digest(values);
 }
 
 std::string fingerprint(const Study& study, const Recorder& recorder) {

@@ -19,6 +19,8 @@ namespace fluxloop {
 [[nodiscard]] std::uint64_t case_key(std::span<const Parameter> parameters,
                                      std::span<const double> values);
 [[nodiscard]] std::uint64_t case_key(const Study& study, std::size_t index);
+/// Of all the cases' values, in their order.
+[[nodiscard]] std::uint64_t design_key(const Study& study);
 
 /// Sorted lines of "name = value": the settings that are not swept, the content of the files that
 /// they name, and what the sweep as a whole decides.

@@ -1,16 +1,10 @@
 #include "parameter_sweeps/journal.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <array>
-#include <cerrno>
 #include <fstream>
-#include <system_error>
-#include <utility>
 
-#include "core/error.h"
 #include "core/files.h"
+#include "parallel/packet.h"
 
 namespace fluxloop {
 namespace {
@@ -21,39 +15,34 @@ constexpr double seconds_between_syncs = 10;
 /// Follows each record: its key, and that key mixed with its checksum.
 using Trailer = std::array<std::uint64_t, 2>;
 
-bool write_all(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return false;
-    if (written > 0) bytes.remove_prefix(written);
-  }
-  return true;
-}
-
 }  // namespace
 
-Journal::~Journal() {
-  if (descriptor_ >= 0) close(descriptor_);
+const RawFile& Journal::file() {
+  if (!file_) file_.emplace(path_, entries_ == 0 ? RawFile::Mode::create : RawFile::Mode::existing);
+  return *file_;
 }
 
-void Journal::check(bool succeeded) const {
-  if (succeeded) return;
-  throw RunError(
-      "{}: cannot write it: {}. Every rank must see the output folder, and have room there.",
-      path_.string(), std::generic_category().message(errno));
+// The key stands alone where the entry will start.
+void Journal::take_up(std::uint64_t key) {
+  std::string note;
+  pack(note, key);
+  file().write(size_, std::array<std::string_view, 1>{note});
+}
+
+void Journal::give_up() {
+  file().truncate(size_);
+  if (entries_ > 0) return;
+  file_.reset();
+  std::filesystem::remove(path_);
 }
 
 std::size_t Journal::append(std::uint64_t key, const PackedRecord& record) {
-  if (descriptor_ < 0) {
-    const int creation = entries_ == 0 ? O_CREAT | O_EXCL : 0;
-    descriptor_ = open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | creation, 0666);
-    check(descriptor_ >= 0);
-  }
-  const Trailer trailer{key, key ^ record.checksum()};
-  check(write_all(descriptor_, record.bytes()) &&
-        write_all(descriptor_, {reinterpret_cast<const char*>(trailer.data()), sizeof trailer}));
+  std::string trailer;
+  pack(trailer, Trailer{key, key ^ record.checksum()});
+  file().write(size_, std::array<std::string_view, 2>{record.bytes(), trailer});
+  size_ += record.bytes().size() + trailer.size();
   if (since_sync_.seconds() > seconds_between_syncs) {
-    check(fdatasync(descriptor_) == 0);
+    file().sync();
     since_sync_ = {};
   }
   return entries_++;
@@ -61,7 +50,8 @@ std::size_t Journal::append(std::uint64_t key, const PackedRecord& record) {
 
 // NFS shows a file's content only to those who open it after its writer has closed it.
 void Journal::publish() {
-  if (descriptor_ >= 0) check(close(std::exchange(descriptor_, -1)) == 0);
+  if (file_) file_->close();
+  file_.reset();
 }
 
 std::optional<JournalEntry> read_entry(const std::filesystem::path& path, std::size_t record_size,
@@ -81,6 +71,17 @@ std::optional<JournalEntry> read_entry(const std::filesystem::path& path, std::s
 std::size_t count_entries(const std::filesystem::path& path, std::size_t record_size) {
   require_readable(path);
   return std::filesystem::file_size(path) / (record_size + sizeof(Trailer));
+}
+
+std::optional<std::uint64_t> case_in_hand(const std::filesystem::path& path,
+                                          std::size_t record_size) {
+  std::uint64_t key = 0;
+  const std::size_t size = std::filesystem::file_size(path);
+  if (size % (record_size + sizeof(Trailer)) != sizeof key) return std::nullopt;
+  std::ifstream file(path, std::ios::binary);
+  file.seekg(static_cast<std::streamoff>(size - sizeof key));
+  if (!file.read(reinterpret_cast<char*>(&key), sizeof key)) return std::nullopt;
+  return key;
 }
 
 }  // namespace fluxloop

@@ -6,6 +6,7 @@
 
 #include "core/progress.h"
 #include "parameter_sweeps/packed_record.h"
+#include "parameter_sweeps/raw_file.h"
 
 namespace fluxloop {
 
@@ -15,21 +16,22 @@ class Journal {
  public:
   /// The file is made with the first case.
   explicit Journal(std::filesystem::path path) : path_(std::move(path)) {}
-  ~Journal();
-  Journal(const Journal&) = delete;
-  Journal& operator=(const Journal&) = delete;
 
+  /// Notes which case is in hand, until it is appended or given up.
+  void take_up(std::uint64_t key);
+  void give_up();
   /// Returns the entry's number. From then on the case survives the death of this process.
   std::size_t append(std::uint64_t key, const PackedRecord& record);
   /// Lets other machines read the entries so far.
   void publish();
 
  private:
-  void check(bool succeeded) const;
+  const RawFile& file();
 
   std::filesystem::path path_;
-  int descriptor_ = -1;
+  std::optional<RawFile> file_;
   std::size_t entries_ = 0;
+  std::size_t size_ = 0;  ///< Of those, in bytes.
   Stopwatch since_sync_;
 };
 
@@ -45,5 +47,9 @@ struct JournalEntry {
 
 /// The entries that the file is long enough for.
 [[nodiscard]] std::size_t count_entries(const std::filesystem::path& path, std::size_t record_size);
+
+/// The key of the case that the journal's worker had in hand when it died, if it had one.
+[[nodiscard]] std::optional<std::uint64_t> case_in_hand(const std::filesystem::path& path,
+                                                        std::size_t record_size);
 
 }  // namespace fluxloop

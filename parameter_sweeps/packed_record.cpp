@@ -1,10 +1,8 @@
 #include "parameter_sweeps/packed_record.h"
 
-#include <zlib.h>
-
-#include <cstring>
-
 #include "core/error.h"
+#include "parallel/packet.h"
+#include "parameter_sweeps/checksum.h"
 
 namespace fluxloop {
 namespace {
@@ -17,19 +15,19 @@ void with_type(const RecordArray& array, Use use) {
   if (array.type == hdf5::Type::int32) use(std::int32_t{});
 }
 
-std::string pack(std::span<const RecordArray> arrays, const Record& record) {
-  std::string bytes(packed_size(arrays), '\0');
-  char* next = bytes.data();
+std::string pack_rows(std::span<const RecordArray> arrays, const Record& record) {
+  std::string bytes;
+  bytes.reserve(packed_size(arrays));
   for (const RecordArray& array : arrays) {
     const std::vector<double>& row = record.at(array.path);
     if (row.size() != array.row_size())
       throw RunError("the solver gave {} numbers for {}, not {}.", row.size(), array.path,
                      array.row_size());
-    with_type(array, [&](auto stored) {
-      for (const double value : row) {
-        stored = static_cast<decltype(stored)>(value);
-        std::memcpy(next, &stored, sizeof stored);
-        next += sizeof stored;
+    with_type(array, [&]<typename Stored>(Stored) {
+      if constexpr (std::is_same_v<Stored, double>) {
+        pack_values(bytes, row);
+      } else {
+        pack_values(bytes, std::vector<Stored>(row.begin(), row.end()));
       }
     });
   }
@@ -39,28 +37,24 @@ std::string pack(std::span<const RecordArray> arrays, const Record& record) {
 }  // namespace
 
 PackedRecord::PackedRecord(std::string bytes)
-    : bytes_(std::move(bytes)),
-      checksum_(crc32_z(0, reinterpret_cast<const Bytef*>(bytes_.data()), bytes_.size())) {}
+    : bytes_(std::move(bytes)), checksum_(checksum_of(bytes_)) {}
 
 PackedRecord::PackedRecord(std::span<const RecordArray> arrays, const Record& record)
-    : PackedRecord(pack(arrays, record)) {}
+    : PackedRecord(pack_rows(arrays, record)) {}
 
 std::vector<double> PackedRecord::row(std::span<const RecordArray> arrays,
                                       const std::string& path) const {
-  const char* next = bytes_.data();
+  std::string_view rest = bytes_;
   std::vector<double> values;
   for (const RecordArray& array : arrays) {
     if (array.path != path) {
-      next += array.row_bytes();
+      rest.remove_prefix(array.row_bytes());
       continue;
     }
-    values.resize(array.row_size());
-    with_type(array, [&](auto stored) {
-      for (double& value : values) {
-        std::memcpy(&stored, next, sizeof stored);
-        value = stored;
-        next += sizeof stored;
-      }
+    with_type(array, [&]<typename Stored>(Stored) {
+      std::vector<Stored> stored(array.row_size());
+      unpack_values(rest, std::span(stored));
+      values.assign(stored.begin(), stored.end());
     });
   }
   return values;

@@ -2,16 +2,14 @@
 // from there, so a slow trainer holds up no solver and costs no memory.
 #include "parameter_sweeps/sweep.h"
 
-#include <fmt/ranges.h>
-
-#include <iomanip>
-#include <iterator>
-#include <sstream>
 #include <thread>
 
 #include "core/error.h"
 #include "core/progress.h"
+#include "parallel/packet.h"
+#include "parameter_sweeps/assembly.h"
 #include "parameter_sweeps/dispatcher.h"
+#include "parameter_sweeps/rounds.h"
 
 namespace fluxloop {
 namespace {
@@ -22,27 +20,34 @@ constexpr std::size_t most_failures_told = 10;
 enum Tag : int { request, work, quit };
 
 std::string to_message(std::span<const CaseReport> reports) {
-  std::ostringstream message;
+  std::string message;
   for (const CaseReport& report : reports) {
-    message << report.index << ' ' << report.worker << ' ' << report.entry << ' ' << report.seconds
-            << ' ' << std::quoted(report.failure) << '\n';
+    pack(message, report.index);
+    pack(message, report.worker);
+    pack(message, report.entry);
+    pack(message, report.checksum);
+    pack(message, report.seconds);
+    pack_list(message, report.failure);
   }
-  return message.str();
+  return message;
 }
 
-std::vector<CaseReport> reports_in(const std::string& bytes) {
-  std::istringstream message(bytes);
+std::vector<CaseReport> reports_in(std::string_view message) {
   std::vector<CaseReport> reports;
-  for (CaseReport report; message >> report.index >> report.worker >> report.entry >>
-                          report.seconds >> std::quoted(report.failure);)
-    reports.push_back(report);
+  while (!message.empty()) {
+    reports.push_back({unpack<std::size_t>(message), unpack<int>(message),
+                       unpack<std::size_t>(message), unpack<std::uint32_t>(message),
+                       unpack<double>(message)});
+    const std::vector<char> failure = unpack_list<char>(message);
+    reports.back().failure.assign(failure.begin(), failure.end());
+  }
   return reports;
 }
 
 /// Answers the other workers until each has left. It has a thread of its own, which mostly sleeps,
 /// so that they never wait for rank 0 to finish a case or a training step.
-void serve(const World& world, Dispatcher& dispatcher) {
-  for (int workers = world.size() - 1; workers > 0;) {
+void serve(const World& world, Dispatcher& dispatcher, int workers) {
+  while (workers > 0) {
     const World::Message message = world.receive();
     if (message.tag == quit) {
       dispatcher.abandon();
@@ -50,7 +55,9 @@ void serve(const World& world, Dispatcher& dispatcher) {
       continue;
     }
     const auto batch = dispatcher.claim();
-    world.send(message.source, work, fmt::format("{}", fmt::join(batch, " ")));
+    std::string answer;
+    pack_list(answer, batch);
+    world.send(message.source, work, answer);
     dispatcher.deliver(reports_in(message.bytes));
     if (batch.empty()) --workers;
   }
@@ -60,8 +67,9 @@ void follow(const World& world, Worker& worker) {
   try {
     for (std::vector<CaseReport> reports;;) {
       world.send(0, request, to_message(reports));
-      std::istringstream message(world.receive().bytes);
-      const std::vector<std::size_t> batch(std::istream_iterator<std::size_t>(message), {});
+      const std::string answer = world.receive().bytes;
+      std::string_view rest = answer;
+      const std::vector<std::size_t> batch = unpack_list<std::size_t>(rest);
       if (batch.empty()) return;
       reports = worker.solve(batch);
     }
@@ -79,15 +87,18 @@ class Leader {
         sink_(&sink),
         order_(stream_order(store.study())),
         pending_(store.count_missing()),
-        fed_(sink ? 0 : order_.size()),
-        work_(sink ? order_.size() : pending_),
-        progress_(sink ? "sweep and training" : "sweep") {}
+        fed_(sink.take ? sink.start : order_.size()),
+        work_(streaming() ? order_.size() - fed_ : pending_),
+        progress_(streaming() ? "sweep and training" : "sweep") {}
 
-  /// Feeds the sink in order, and solves cases whenever the next one has not come.
-  SweepOutcome lead(Worker& worker, Dispatcher& dispatcher) {
+  [[nodiscard]] const SweepOutcome& outcome() const { return outcome_; }
+
+  /// Feeds the sink in order, and solves the dispatcher's cases whenever the next one has not come.
+  void lead(Worker& worker, Dispatcher& dispatcher) {
+    const std::size_t for_later = pending_ - dispatcher.size();
     std::span<const std::size_t> own;
-    while ((pending_ > 0 || streaming()) && !dispatcher.abandoned()) {
-      if (streaming() && store_->has(order_[fed_])) {
+    while ((pending_ > for_later || can_feed()) && !dispatcher.abandoned()) {
+      if (can_feed()) {
         feed(order_[fed_++]);
       } else if (!own.empty() || !(own = dispatcher.claim()).empty()) {
         dispatcher.deliver(worker.solve(own.first(1)));
@@ -102,25 +113,25 @@ class Leader {
           fmt::format("{} of {} cases solved", order_.size() - pending_ - outcome_.failures.size(),
                       order_.size()));
     }
-    return outcome_;
   }
 
  private:
   [[nodiscard]] bool streaming() const { return fed_ < order_.size() && outcome_.failures.empty(); }
+  [[nodiscard]] bool can_feed() const { return streaming() && store_->has(order_[fed_]); }
 
   void feed(std::size_t index) const {
     const Study& study = store_->study();
-    const PackedRecord record = store_->read(index);
+    const PackedRecord record = store_->read(index, store_->places()[index]);
     std::vector<std::vector<double>> rows;
     for (const auto& path : snapshot_arrays(study.base().problem->geometry().dimension() == 2))
       rows.push_back(record.row(store_->recorder().arrays(), path));
-    (*sink_)(index, make_snapshots(std::move(rows), study.dataset().points));
+    sink_->take(index, make_snapshots(std::move(rows), study.dataset().points));
   }
 
   void note(const CaseReport& report) {
     --pending_;
     if (report.failure.empty()) {
-      store_->note(report.index, report.worker, report.entry);
+      store_->note(report);
       ++outcome_.solved;
       outcome_.solving += report.seconds;
       return;
@@ -131,6 +142,7 @@ class Leader {
                        report.failure));
   }
 
+  SweepOutcome outcome_;
   CaseStore* store_;
   const SnapshotSink* sink_;
   std::vector<std::size_t> order_;
@@ -138,43 +150,51 @@ class Leader {
   std::size_t fed_;
   std::size_t work_;  ///< The cases that the progress counts.
   Progress progress_;
-  SweepOutcome outcome_;
 };
 
-}  // namespace
-
-SweepOutcome sweep(const World& world, CaseStore& store, const ModelMaker& make_model,
-                   const SnapshotSink& sink, const std::filesystem::path& dataset) {
-  const Study& study = store.study();
-  std::optional<Worker> worker;
+/// Solves a round's cases on the first of the ranks. `leader` is rank 0's. Collective.
+void play(const World& world, const Round& round, const CaseStore& store, Worker& worker,
+          std::optional<Leader>& leader) {
   std::optional<Dispatcher> dispatcher;
-  world.together([&] {
-    if (world.size() > 1 && !World::allows_threads()) {
-      throw RunError(
-          "this MPI library lacks MPI_THREAD_MULTIPLE, which a sweep on several ranks needs.");
-    }
-    worker.emplace(world.rank(), study, make_model, store.journal_of(world.rank()));
-    if (world.rank() > 0) return;
+  world.on_first_rank([&] {
     dispatcher.emplace(
-        study.survey().groups, [&](std::size_t index) { return !store.has(index); }, world.size());
+        store.study().survey().groups, [&](std::size_t index) { return round.holds(store, index); },
+        round.workers);
   });
-  SweepOutcome outcome;
   world.together([&] {
-    if (world.rank() > 0) return follow(world, *worker);
+    if (world.rank() >= round.workers) return;
+    if (world.rank() > 0) return follow(world, worker);
     std::jthread server;
-    if (world.size() > 1) server = std::jthread(serve, std::cref(world), std::ref(*dispatcher));
+    if (round.workers > 1)
+      server = std::jthread(serve, std::cref(world), std::ref(*dispatcher), round.workers - 1);
     try {
-      outcome = Leader(store, sink).lead(*worker, *dispatcher);
+      leader->lead(worker, *dispatcher);
     } catch (...) {
       dispatcher->abandon();
       throw;
     }
   });
-  worker.reset();
-  world.on_first_rank([&] {
-    assemble_dataset(dataset, study, outcome.failures,
-                     [&](std::size_t index) { return store.read(index); });
+}
+
+}  // namespace
+
+SweepOutcome sweep(const World& world, CaseStore& store, const ModelMaker& make_model,
+                   const SnapshotSink& sink, const std::filesystem::path& dataset) {
+  const std::vector<Round> rounds = plan_rounds(world, store);
+  std::optional<Worker> worker;
+  std::optional<Leader> leader;
+  world.together([&] {
+    if (world.size() > 1 && !World::allows_threads()) {
+      throw RunError(
+          "this MPI library lacks MPI_THREAD_MULTIPLE, which a sweep on several ranks needs.");
+    }
+    worker.emplace(world.rank(), store.study(), make_model, store.journal_of(world.rank()));
+    if (world.rank() == 0) leader.emplace(store, sink);
   });
+  for (const Round& round : rounds) play(world, round, store, *worker, leader);
+  worker.reset();
+  SweepOutcome outcome = leader ? leader->outcome() : SweepOutcome();
+  assemble_dataset(world, store, outcome.failures, dataset);
   return outcome;
 }
 

@@ -12,7 +12,10 @@ namespace fluxloop {
 
 /// Takes the snapshots of each case, by its index, on rank 0 and in `stream_order`. The stream ends
 /// when a case fails.
-using SnapshotSink = std::function<void(std::size_t index, const Snapshots&)>;
+struct SnapshotSink {
+  std::function<void(std::size_t index, const Snapshots&)> take;  ///< It may be empty.
+  std::size_t start = 0;  ///< How many at the stream's start it has no need of.
+};
 
 struct SweepOutcome {
   std::size_t solved = 0;  ///< The cases that this job finished.
@@ -21,7 +24,7 @@ struct SweepOutcome {
 };
 
 /// Solves each case that the store lacks on whichever rank is free, and writes all cases to a
-/// dataset. `sink` may be empty. Collective; the outcome is valid on rank 0.
+/// dataset. Collective; the outcome is valid on rank 0.
 [[nodiscard]] SweepOutcome sweep(const World& world, CaseStore& store, const ModelMaker& make_model,
                                  const SnapshotSink& sink, const std::filesystem::path& dataset);
 

@@ -23,12 +23,15 @@ std::vector<CaseReport> Worker::solve(std::span<const std::size_t> cases) {
 CaseReport Worker::solve(std::size_t index) {
   if (!model_) model_ = make_model_();
   CaseReport report{index, number_};
+  const std::uint64_t key = case_key(*study_, index);
+  journal_.take_up(key);
   const Stopwatch watch;
   Record record;
   try {
     const Case job = study_->make_case(index);
     record = recorder_.record(index, job, *model_->solve(job));
   } catch (const InputError&) {
+    journal_.give_up();
     throw;
   } catch (const std::bad_alloc&) {
     report.failure = "out of memory.";
@@ -37,8 +40,11 @@ CaseReport Worker::solve(std::size_t index) {
   }
   report.seconds = watch.seconds();
   if (report.failure.empty()) {
-    report.entry = journal_.append(case_key(*study_, index), {recorder_.arrays(), record});
+    const PackedRecord packed(recorder_.arrays(), record);
+    report.entry = journal_.append(key, packed);
+    report.checksum = packed.checksum();
   } else {
+    journal_.give_up();
     // What the model keeps for the next case may be half made.
     model_.reset();
   }

@@ -17,6 +17,7 @@ struct CaseReport {
   std::size_t index = 0;
   int worker = 0;
   std::size_t entry = 0;  ///< Of the worker's journal.
+  std::uint32_t checksum = 0;
   double seconds = 0;
   std::string failure;  ///< Empty if it is finished.
 };

@@ -13,6 +13,8 @@ set_tests_properties(slurm PROPERTIES
   ENVIRONMENT FLUXLOOP=$<TARGET_FILE:fluxloop> LABELS long SKIP_RETURN_CODE 77 TIMEOUT 1200)
 set(names designs resume many_kills slurm)
 if(FLUXLOOP_FEM AND FLUXLOOP_TRAINING)
+  fluxloop_test(checkpoint SOURCES parameter_sweeps/checkpoint.cpp
+    LIBRARIES fluxloop_parameter_sweeps fluxloop_plugins)
   fluxloop_python_test(resume_training)
   fluxloop_python_test(package long)
   list(APPEND names resume_training package)

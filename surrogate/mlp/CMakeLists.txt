@@ -14,8 +14,9 @@ set_source_files_properties(activation.cpp feature_encoding.cpp frame_sums.cpp P
 if(FLUXLOOP_TRAINING)
   fluxloop_module(mlp_training
     SOURCES
-      training/collocation.cpp training/diffusion_residual.cpp training/fitter.cpp
-      training/gradient.cpp training/optimiser.cpp training/scores.cpp training/trainer.cpp
+      training/collocation.cpp training/descent.cpp training/diffusion_residual.cpp
+      training/fitter.cpp training/gradient.cpp training/optimiser.cpp training/samples.cpp
+      training/scores.cpp training/trainer.cpp
     PUBLIC fluxloop_mlp
     PRIVATE PkgConfig::OpenBLAS torch TBB::tbb Eigen3::Eigen)
 endif()

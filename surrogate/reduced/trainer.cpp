@@ -7,6 +7,7 @@
 #include "core/error.h"
 #include "core/reduced_model.h"
 #include "core/registry.h"
+#include "core/trainer_state.h"
 #include "surrogate/reduced/settings.h"
 
 namespace fluxloop::reduced {
@@ -28,10 +29,11 @@ double error_of(const Solution& solution, const Snapshots& snapshots) {
                   solution.error_estimate(some.sites, flux).value_or(INFINITY));
 }
 
-class GreedyTrainer final : public Trainer {
+class GreedyTrainer final : public Trainer, public Resumable {
  public:
   explicit GreedyTrainer(const TrainingRequest& request)
       : settings_(std::any_cast<Settings>(request.surrogate->settings)),
+        physics_(request.study->base().physics),
         held_out_(request.held_out),
         make_solver_(request.make_solver) {}
 
@@ -48,25 +50,40 @@ class GreedyTrainer final : public Trainer {
       throw RunError("the solver of {} cannot project its equations. Use another surrogate.",
                      job.physics);
     model_ = projector->teach(model_.get(), job, nullptr);
-    outcome_.figures["basis"]["lessons"] += 1;
-    outcome_.figures["basis"]["vectors"] = static_cast<double>(model_->size());
+    ++lessons_;
   }
 
   TrainingOutcome finish(const std::function<void(double)>& /*report*/) override {
+    if (!model_) throw RunError("every finished case is held out, so none is left to train on.");
     solver_.reset();
-    return outcome_;
+    TrainingOutcome outcome;
+    outcome.figures["basis"] = {{"lessons", lessons_},
+                                {"vectors", static_cast<double>(model_->size())}};
+    return outcome;
   }
 
   void save(const hdf5::Object& group) const override { model_->save(group); }
 
+  void exchange(TrainerState& state) override {
+    state(last_key_, lessons_);
+    if (lessons_ == 0) return;
+    if (!state.restoring()) return save(state.group("model"));
+    // The solver's module brings that of its reduced model.
+    solver_ = make_solver_();
+    const auto* factory = find_registered<ReducedModelFactory>(physics_);
+    if (factory == nullptr) throw InputError("the solver of {} cannot read a basis.", physics_);
+    model_ = factory->load(state.group("model"));
+  }
+
  private:
   Settings settings_;
+  std::string physics_;
   std::vector<bool> held_out_;
   std::function<std::unique_ptr<FieldModel>()> make_solver_;
   std::unique_ptr<FieldModel> solver_;
   std::unique_ptr<ReducedModel> model_;
   std::vector<double> last_key_;
-  TrainingOutcome outcome_;
+  int lessons_ = 0;
 };
 
 const Registration registration("reduced", TrainerFactory{[](const TrainingRequest& request) {

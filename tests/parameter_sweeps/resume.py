@@ -7,7 +7,7 @@ import signal
 
 import h5py
 import numpy as np
-from sweeps import SweepTest, scales
+from sweeps import FULL_DISK, SweepTest, scales
 
 RESULTS = ["dataset.h5", "study.resolved.yaml", "summary.json"]
 
@@ -27,10 +27,8 @@ class Interrupted(SweepTest):
         self.assertEqual(self.listing(), ["unfinished"])
 
     def test_a_full_disk_stops_every_rank_and_keeps_the_finished_cases(self):
-        # Writes past this limit fail as they do on a full disk. MPI's own files must fit.
-        limit = ["sh", "-c", 'trap "" XFSZ; ulimit -f 20000; exec "$@"', "-"]
         study = [scales(60), "dataset.points=2000"]
-        job = self.start(*study, ranks=2, wrap=limit)
+        job = self.start(*study, ranks=2, wrap=FULL_DISK)
         status, output = job.finish()
         self.assertEqual(status, 1, output)
         self.assertRegex(output, r"journal: cannot write it.*carries on")
@@ -38,6 +36,17 @@ class Interrupted(SweepTest):
         self.assertGreater(len(finished), 10)
         self.expect(0, *study)
         self.assertEqual(set(self.take_started()) & finished, set())
+        self.expect_undisturbed(*study)
+
+    def test_a_disk_that_fills_in_the_assembly_loses_no_case(self):
+        # The journals of 3 ranks fit, and the dataset does not.
+        study = [scales(21), "dataset.points=2000"]
+        self.assertIn(
+            "dataset.h5: cannot write", self.expect(1, *study, ranks=3, wrap=FULL_DISK, seconds=0.1)
+        )
+        self.take_log()
+        self.expect(0, *study, ranks=2)
+        self.assertEqual(self.take_started(), [])
         self.expect_undisturbed(*study)
 
     def test_damage_to_a_journal_or_the_dataset_costs_only_the_cases_that_it_touches(self):
@@ -49,8 +58,9 @@ class Interrupted(SweepTest):
         self.assertEqual(set(self.take_started()) & finished, {1})
         with h5py.File(self.folder / "out/dataset.h5", "r+") as file:
             file["samples/B_T"][6, 0, 0, 0] += 1
-        self.expect(0, scales(40))
-        self.assertEqual(self.take_started(), [7])
+            file["samples/B_T"][38, 0, 0, 0] += 1
+        self.expect(0, scales(40), ranks=3)
+        self.assertEqual(self.take_started(), [7, 39])
         self.expect_undisturbed(scales(40))
 
     def test_a_second_job_is_turned_away_and_the_first_is_unharmed(self):
@@ -89,6 +99,34 @@ class Failures(SweepTest):
         self.assertEqual(self.take_started(), [2, 8])
         self.assertEqual(self.listing(), RESULTS)
         self.expect_undisturbed(scales(9))
+
+    def test_a_case_that_kills_its_process_is_named_and_lets_all_the_others_finish(self):
+        for ranks in (0, 3):
+            with self.subTest(ranks=ranks):
+                shutil.rmtree(self.folder / "out", ignore_errors=True)
+                # Those in hand beside it are suspects too, until it is seen to die alone.
+                for _ in range(4 if ranks else 3):
+                    status, output = self.start(
+                        scales(12), ranks=ranks, dies=2, seconds=0.05
+                    ).finish()
+                    self.assertNotEqual(status, 0)
+                self.assertRegex(output, r"case 1 \(excitation.scale = 2\), so it comes after")
+                self.assertNotIn("failures.csv", self.listing())
+                self.take_log()
+                self.expect(0, scales(12), ranks=ranks)
+                self.assertEqual(self.take_started(), [2])
+                self.assertEqual(self.listing(), RESULTS)
+                self.expect_undisturbed(scales(12))
+
+    def test_kills_from_outside_make_no_case_a_failure(self):
+        for _ in range(3):
+            job = self.start("sweep.grid={excitation.scale: [1]}", seconds=1000)
+            self.wait_for_cases(1)
+            job.kill_all()
+            self.take_log()
+        self.assertIn("3 earlier jobs", self.expect(0, scales(3), ranks=5))
+        self.assertEqual([scale for _, scale in self.take_log()][2:], [1])
+        self.expect_undisturbed(scales(3))
 
 
 class Reuse(SweepTest):

@@ -7,6 +7,8 @@
 #include <set>
 
 #include "core/error.h"
+#include "core/machine_memory.h"
+#include "parameter_sweeps/checksum.h"
 #include "parameter_sweeps/dataset.h"
 #include "parameter_sweeps/dispatcher.h"
 #include "parameter_sweeps/hold_out.h"
@@ -35,10 +37,10 @@ TEST(Sweep, TheStreamAndTheDatasetHoldTheSameSnapshotsOfTheRightCases) {
                                        "2 ms], mesh.rail_width: [7 mm, 5 mm]}"});
   std::vector<std::size_t> order;
   std::map<std::size_t, Snapshots> streamed;
-  sweep_into(folder / "d.h5", study, [&](std::size_t index, const Snapshots& snapshots) {
-    order.push_back(index);
-    streamed[index] = snapshots;
-  });
+  sweep_into(folder / "d.h5", study, {[&](std::size_t index, const Snapshots& snapshots) {
+               order.push_back(index);
+               streamed[index] = snapshots;
+             }});
   const Dataset dataset(folder / "d.h5");
   EXPECT_EQ(order, dataset.stream_order());
   ASSERT_EQ(streamed.size(), 12);
@@ -148,6 +150,45 @@ TEST(Journal, CutAnywhereKeepsExactlyItsWholeCases) {
       EXPECT_THAT(found->record.row(arrays, "b"), testing::ElementsAre(1.5, entry));
     }
   }
+}
+
+TEST(Journal, NamesACaseInHandUntilThatIsAppendedOrGivenUp) {
+  const test::Workspace folder;
+  const std::vector<RecordArray> arrays{{"a", {2}}};
+  Journal journal(folder / "j");
+  journal.take_up(7);
+  EXPECT_EQ(case_in_hand(folder / "j", 16), 7);
+  journal.append(7, {arrays, {{"a", {1, 2}}}});
+  EXPECT_EQ(case_in_hand(folder / "j", 16), std::nullopt);
+  journal.take_up(8);
+  EXPECT_EQ(case_in_hand(folder / "j", 16), 8);
+  journal.give_up();
+  EXPECT_EQ(case_in_hand(folder / "j", 16), std::nullopt);
+  EXPECT_TRUE(read_entry(folder / "j", 16, 0));
+}
+
+TEST(Checksum, HasTheCheckValueOfCrc32) {
+  EXPECT_EQ(checksum_of("123456789"), 0xCBF43926);
+  EXPECT_EQ(checksum_of("6789", checksum_of("12345")), 0xCBF43926);
+}
+
+TEST(UsableMemory, IsTheLeastLimitOfTheControlGroupsAboveTheProcess) {
+  const test::Workspace root;
+  const auto write = [&](const std::string& name, const std::string& text) {
+    std::filesystem::create_directories((root / name).parent_path());
+    std::ignore = root.write(name, text);
+  };
+  const double machine = usable_memory(root / "");
+  write("proc/self/cgroup", "0::/job/step\n");
+  write("sys/fs/cgroup/job/step/memory.max", "max\n");
+  EXPECT_EQ(usable_memory(root / ""), machine);
+  write("sys/fs/cgroup/job/memory.max", "3000000\n");
+  EXPECT_EQ(usable_memory(root / ""), 3e6);
+  write("proc/self/cgroup", "5:cpu:/job\n4:memory:/slurm/task\n0::/\n");
+  write("sys/fs/cgroup/memory/slurm/task/memory.limit_in_bytes", "9223372036854771712\n");
+  EXPECT_EQ(usable_memory(root / ""), machine);
+  write("sys/fs/cgroup/memory/memory.limit_in_bytes", "2000000\n");
+  EXPECT_EQ(usable_memory(root / ""), 2e6);
 }
 
 }  // namespace

@@ -4,9 +4,11 @@
 //   FAKE_SECONDS  how long a case takes
 //   FAKE_THROWS   a current's scale at which it throws
 //   FAKE_NAN      one at which its field is not a number
+//   FAKE_DIES     one at which it kills its process
 #include <unistd.h>
 
 #include <cmath>
+#include <csignal>
 #include <cstdlib>
 #include <fstream>
 
@@ -28,6 +30,7 @@ class FakeSolver final : public FieldModel {
     const double scale = job.number("excitation.scale");
     if (const char* log = std::getenv("FAKE_LOG"))
       std::ofstream(log, std::ios::app) << fmt::format("{} {}\n", getpid(), scale);
+    if (scale == from_environment("FAKE_DIES")) std::raise(SIGKILL);
     if (const double seconds = from_environment("FAKE_SECONDS"); seconds > 0)
       usleep(static_cast<useconds_t>(1e6 * seconds));
     if (scale == from_environment("FAKE_THROWS")) throw RunError("it \"diverged\",\nbadly.");

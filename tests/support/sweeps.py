@@ -24,6 +24,8 @@ MPI = {
 }
 if os.geteuid() == 0:
     MPI |= {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+# Writes past this limit fail as they do on a full disk. MPI's own files must fit.
+FULL_DISK = ["sh", "-c", 'trap "" XFSZ; ulimit -f 20000; exec "$@"', "-"]
 
 
 def scales(count):
@@ -53,18 +55,24 @@ class Job(subprocess.Popen):
         found = []
         for path in Path("/proc").glob("[0-9]*/stat"):
             with contextlib.suppress(OSError):
-                state, _, _, session = path.read_text().rpartition(")")[2].split()[:4]
-                if int(session) == self.pid and state != "Z":
+                fields = path.read_text().rpartition(")")[2].split()
+                state, session, threads = fields[0], fields[3], int(fields[17])
+                # A process holds its files, and so its lock, until its last thread has gone.
+                if int(session) == self.pid and (state != "Z" or threads > 1):
                     found.append(int(path.parent.name))
         return found
 
     def kill_all(self):
+        """Returns the output so far."""
         while processes := self.processes():
             for process in reversed(processes):
                 with contextlib.suppress(ProcessLookupError):
                     os.kill(process, signal.SIGKILL)
         self.wait()
-        self.stdout.close()
+        if self.stdout.closed:
+            return ""
+        with self.stdout:
+            return self.stdout.read()
 
     def finish(self, seconds=300):
         output = self.communicate(timeout=seconds)[0]
@@ -82,7 +90,15 @@ class SweepTest(unittest.TestCase):
     def start(self, *settings, command="sweep", study=None, out="out", ranks=0, wrap=(), **fake):
         """Without a study, it is the rail on the fake solver, which `fake` steers."""
         launcher = [os.environ["MPIEXEC"], "-n", str(ranks)] if ranks else []
-        arguments = [*launcher, *wrap, FLUXLOOP, command, study or "rail.yaml", "--out", out]
+        arguments = [
+            *launcher,
+            *wrap,
+            FLUXLOOP,
+            *command.split(),
+            study or "rail.yaml",
+            "--out",
+            out,
+        ]
         environment = {**os.environ, **MPI, "FAKE_LOG": self.log}
         # A launcher that is killed leaves its files behind.
         environment |= {"TMPDIR": self.folder, "OMPI_MCA_btl_vader_backing_directory": self.folder}

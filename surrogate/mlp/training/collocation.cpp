@@ -43,12 +43,27 @@ CollocationSampler::SlotWeights CollocationSampler::weigh_slots(
   return {weigh(residual_.of_laplacian), weigh(residual_.of_value)};
 }
 
-void CollocationSampler::add_case(const Case& job, std::vector<double> impulse) {
+Case CollocationSampler::case_with(std::span<const double> values) const {
+  std::map<std::string, double> changes;
+  for (std::size_t k = 0; k < values.size(); ++k)
+    changes[study_->design().parameters()[k].key] = values[k];
+  return study_->vary(changes);
+}
+
+CollocationSampler::KnownCase CollocationSampler::get_to_know(const Case& job,
+                                                              std::vector<double> impulse) const {
   KnownCase known{job.problem, encoding_->encode(job), job.problem->conductivities(),
                   std::move(impulse)};
+  for (const Parameter& parameter : study_->design().parameters())
+    known.values.push_back(job.number(parameter.key));
   const bool shared = !cases_.empty() && cases_.front().code.signals == known.code.signals;
   known.weights = shared ? cases_.front().weights
                          : std::make_shared<const SlotWeights>(weigh_slots(known.code));
+  return known;
+}
+
+void CollocationSampler::add_case(const Case& job, std::vector<double> impulse) {
+  KnownCase known = get_to_know(job, std::move(impulse));
   if (++seen_ <= most_cases) {
     cases_.push_back(std::move(known));
   } else if (const std::size_t slot = random_.below(seen_); slot < most_cases) {
@@ -63,16 +78,31 @@ void CollocationSampler::add_other_sources(std::size_t index, const Case& job,
   for (int i = 0; i < most_other_sources && job.problem->amplitude() != 0; ++i) {
     std::vector<double> values = survey_->values[index];
     const std::vector<double>& other = survey_->values[random.below(survey_->values.size())];
-    std::map<std::string, double> changes;
     for (std::size_t k = 0; k < values.size(); ++k) {
-      changes[parameters[k].key] = values[k] =
-          parameters[k].role == Role::source ? other[k] : values[k];
+      if (parameters[k].role == Role::source) values[k] = other[k];
     }
     if (!known_values_.insert(values).second) continue;
-    const Case scaled = study_->vary(changes);
+    const Case scaled = case_with(values);
     std::vector<double> own;
     add_scaled(own, scaled.problem->amplitude() / job.problem->amplitude(), impulse);
     add_case(scaled, std::move(own));
+  }
+}
+
+// A case is kept as its parameters' values, and made anew from those.
+void CollocationSampler::exchange(TrainerState& state) {
+  const std::size_t width = study_->design().parameters().size();
+  std::vector<double> covered;
+  for (const auto& values : known_values_)
+    covered.insert(covered.end(), values.begin(), values.end());
+  state(random_, seen_, turn_, covered);
+  for (std::span rest(covered); state.restoring() && !rest.empty(); rest = rest.subspan(width))
+    known_values_.emplace(rest.data(), rest.data() + width);
+  for (std::size_t i = 0; i < std::min(seen_, most_cases); ++i) {
+    KnownCase restored;
+    KnownCase& known = state.restoring() ? restored : cases_[i];
+    state(known.values, known.impulse);
+    if (state.restoring()) cases_.push_back(get_to_know(case_with(known.values), known.impulse));
   }
 }
 

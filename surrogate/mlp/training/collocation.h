@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/random.h"
+#include "core/trainer_state.h"
 #include "surrogate/mlp/encoding.h"
 #include "surrogate/mlp/training/batch.h"
 #include "surrogate/mlp/training/diffusion_residual.h"
@@ -26,6 +27,7 @@ class CollocationSampler {
   /// to the current, so the equation is known exactly there though no label is.
   void add_other_sources(std::size_t index, const Case& job, std::span<const double> impulse);
   void draw(Collocation& collocation);
+  void exchange(TrainerState& state);
 
  private:
   /// The residuals' weights on a slot: a frame if the network sees the time, and otherwise a
@@ -39,10 +41,12 @@ class CollocationSampler {
     Encoding::CaseCode code;
     std::vector<double> conductivities;
     std::vector<double> impulse;
-
+    std::vector<double> values;  ///< Of the parameters.
     std::shared_ptr<const SlotWeights> weights;
   };
 
+  [[nodiscard]] Case case_with(std::span<const double> values) const;
+  [[nodiscard]] KnownCase get_to_know(const Case& job, std::vector<double> impulse) const;
   [[nodiscard]] SlotWeights weigh_slots(const Encoding::CaseCode& code) const;
   [[nodiscard]] bool draw_point(const KnownCase& known, int region, Point& point,
                                 std::span<float> inputs);

@@ -154,6 +154,11 @@ void Fitter::step(const Batch& batch, double learning_rate) {
   });
 }
 
+void Fitter::exchange(TrainerState& state) {
+  exchange_tensors(state, {state_->weights});
+  for (const auto& optimiser : state_->optimisers) optimiser->exchange(state);
+}
+
 const Network& Fitter::network() {
   if (!state_->weights.is_cpu()) wrap(state_->network.weights).copy_(state_->weights);
   return state_->network;

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/trainer_state.h"
 #include "surrogate/mlp/training/batch.h"
 
 namespace fluxloop::mlp {
@@ -19,6 +20,8 @@ class Fitter {
 
   /// Every batch must have the first one's shape. Weights that diverge become NaN or infinite.
   void step(const Batch& batch, double learning_rate);
+  /// The weights, and all that the optimiser remembers.
+  void exchange(TrainerState& state);
   /// With the weights as they are now.
   [[nodiscard]] const Network& network();
   /// The loss's gradient by automatic differentiation, which is how a step finds it on a GPU.

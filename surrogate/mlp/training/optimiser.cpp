@@ -35,6 +35,11 @@ struct Moments {
     return root_bias / (1 - std::pow(first_decay, count));
   }
 
+  void exchange(TrainerState& state) {
+    exchange_tensors(state, {mean, square});
+    state(steps);
+  }
+
   double first_decay;
   double second_decay;
   Tensor mean;
@@ -51,6 +56,8 @@ class Adam final : public Optimiser {
     const double unbiased = moments_.add(gradient);
     weights.addcdiv_(moments_.mean, moments_.root, -learning_rate * unbiased);
   }
+
+  void exchange(TrainerState& state) override { moments_.exchange(state); }
 
  private:
   Moments moments_;
@@ -84,6 +91,12 @@ class Soap final : public Optimiser {
     turned_.copy_(moments_.mean).div_(moments_.root).clamp_(-1 / unbiased, 1 / unbiased);
     weights.addmm_(at::mm_out(half_turned_, left_basis_, turned_), right_basis_.t(),
                    1 - weight_decay * learning_rate, -learning_rate * unbiased);
+  }
+
+  void exchange(TrainerState& state) override {
+    moments_.exchange(state);
+    exchange_tensors(state, {left_, right_, left_basis_, right_basis_});
+    state(next_basis_);
   }
 
  private:
@@ -121,6 +134,14 @@ class Soap final : public Optimiser {
 };
 
 }  // namespace
+
+void exchange_tensors(TrainerState& state, std::initializer_list<Tensor> tensors) {
+  for (const Tensor& tensor : tensors) {
+    const Tensor host = tensor.cpu().contiguous();
+    state(std::span(host.data_ptr<float>(), host.numel()));
+    if (state.restoring()) tensor.copy_(host);
+  }
+}
 
 std::unique_ptr<Optimiser> Optimiser::make(const std::string& name, const Tensor& weights) {
   if (name == "adam") return std::make_unique<Adam>(weights);

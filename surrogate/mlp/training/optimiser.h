@@ -5,6 +5,8 @@
 #include <memory>
 #include <string>
 
+#include "core/trainer_state.h"
+
 namespace fluxloop::mlp {
 
 /// The state of an optimiser for one matrix of weights.
@@ -16,6 +18,10 @@ class Optimiser {
   virtual ~Optimiser() = default;
   virtual void step(const at::Tensor& weights, const at::Tensor& gradient,
                     double learning_rate) = 0;
+  virtual void exchange(TrainerState& state) = 0;
 };
+
+/// For tensors of floats, on any device. They keep their shapes.
+void exchange_tensors(TrainerState& state, std::initializer_list<at::Tensor> tensors);
 
 }  // namespace fluxloop::mlp

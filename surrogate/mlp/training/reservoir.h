@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/random.h"
+#include "core/trainer_state.h"
 
 namespace fluxloop::mlp {
 
@@ -37,6 +38,9 @@ class Reservoir {
   }
 
   [[nodiscard]] std::span<float> rows() { return rows_; }
+  /// Frees the rows, once the stream has ended and they are of no more use.
+  void release() { rows_ = std::vector<float>(); }
+  void exchange(TrainerState& state) { state(random_, seen_, rows_); }
 
  private:
   std::size_t width_;

@@ -8,24 +8,14 @@
 #include "core/registry.h"
 #include "core/vectors.h"
 #include "surrogate/mlp/model.h"
-#include "surrogate/mlp/training/collocation.h"
-#include "surrogate/mlp/training/fitter.h"
-#include "surrogate/mlp/training/reservoir.h"
+#include "surrogate/mlp/training/descent.h"
 #include "surrogate/mlp/training/scores.h"
 
 namespace fluxloop::mlp {
 namespace {
 
-constexpr std::size_t test_capacity = 50'000;
-constexpr int fewest_steps_to_judge = 100;
-constexpr int curve_points = 50;
-constexpr std::size_t curve_samples = 768;
-constexpr std::size_t judged_samples = 256;
 /// The share of the steps that is taken while the cases arrive.
 constexpr double streamed_share = 0.1;
-constexpr double warm_up_share = 0.02;
-/// Where edges are sampled their errors decide the L2 error, so the loss is closer to a square.
-constexpr float smoothing_with_edges = 0.03F;
 
 /// The cases to train on.
 std::vector<bool> choose_cases(const std::vector<bool>& held_out, const Settings& settings) {
@@ -40,188 +30,150 @@ std::vector<bool> choose_cases(const std::vector<bool>& held_out, const Settings
   return chosen;
 }
 
-class StreamTrainer final : public Trainer {
+/// What the trainers of both kinds of network share. They differ in how they scale the targets, and
+/// so in when the steps can start.
+class StreamTrainer : public Trainer, public Resumable {
  public:
   StreamTrainer(const Study& study, Settings settings, const std::vector<bool>& held_out)
-      : settings_(std::move(settings)),
+      : study_(&study),
+        settings_(std::move(settings)),
         is_held_out_(held_out),
         is_trained_(choose_cases(held_out, settings_)),
         encoding_(Encoding::make(study, settings_)),
-        best_(Network::random(encoding_->inputs(), encoding_->outputs(), settings_)),
-        layout_(best_),
-        training_(layout_.width, settings_.reservoir, Random(settings_.seed, 1)),
-        held_out_(layout_.width, test_capacity, Random(settings_.seed, 2)),
-        split_off_(layout_.width, test_capacity, Random(settings_.seed, 3)),
-        split_(settings_.seed, 6),
-        batch_{std::vector<float>(settings_.batch * layout_.width), settings_.loss == "mse",
-               static_cast<float>(1 - settings_.physics.weight)} {
-    if (std::isfinite(study.base().problem->geometry().edge_distance({})))
-      batch_.smoothing = smoothing_with_edges;
+        descent_(study, settings_, *encoding_),
+        samples_(SampleLayout(descent_.network()), settings_) {
     if (settings_.physics.weight > 0) sampler_.emplace(study, settings_, *encoding_, is_trained_);
   }
 
-  void consume(std::size_t index, const Case& job, const Snapshots& snapshots) override {
-    if (is_held_out_[index] || is_trained_[index]) store(job, snapshots, is_held_out_[index]);
-    if (sampler_ && is_plain() && is_trained_[index])
-      sampler_->add_other_sources(index, job, snapshots.impulse);
-    const double share =
-        streamed_share * static_cast<double>(++consumed_) / static_cast<double>(is_trained_.size());
-    while (!is_plain() && !training_.rows().empty() && goes_on() &&
-           steps_ < share * settings_.steps)
-      step();
-  }
-
   TrainingOutcome finish(const std::function<void(double)>& report) override {
-    if (training_.rows().empty())
-      throw RunError("the field is zero in every case that is trained on.");
-    if (is_plain()) scale_outputs();
-    for (const int first = steps_; goes_on();) {
-      step();
-      report(static_cast<double>(steps_ - first) / (settings_.steps - first));
+    require_samples();
+    for (const int first = descent_.steps(); descent_.goes_on();) {
+      descend();
+      report(static_cast<double>(descent_.steps() - first) / (settings_.steps - first));
     }
-    if (outcome_.failure.empty()) best_ = fitter_->network();
-    const Scores scores(*encoding_, best_, held_out_.rows());
-    errors_ = scores.error_tables();
-    if (is_plain()) outcome_.figures["held_out"] = scores.figures();
-    if (!split_off_.rows().empty())
-      outcome_.figures["random_split"] = Scores(*encoding_, best_, split_off_.rows()).figures();
-    return outcome_;
+    samples_.training.release();
+    for (const std::size_t index : chosen_few_)
+      encoding_->widen_trained_range(encoding_->encode(study_->make_case(index)));
+    scores_.emplace(*encoding_, descent_.network(), samples_.held_out.rows());
+    return descent_.outcome();
   }
 
   void save(const hdf5::Object& group) const override {
-    mlp::save(group, *encoding_, best_, errors_.value());
+    mlp::save(group, *encoding_, descent_.network(), scores_.value().error_tables());
   }
 
- private:
-  /// A plain network's output is scaled by all the data, so its steps wait for the last case.
-  [[nodiscard]] bool is_plain() const { return settings_.inputs == "plain"; }
-  [[nodiscard]] bool goes_on() const {
-    return steps_ < settings_.steps && outcome_.failure.empty();
+  void exchange(TrainerState& state) override {
+    state(encoding_->field_scale, chosen_few_);
+    descent_.exchange(state);
+    samples_.exchange(state);
+    if (sampler_) sampler_->exchange(state);
   }
 
-  void store(const Case& job, const Snapshots& snapshots, bool held_out) {
-    const Encoding::CaseCode code = encoding_->encode(job);
-    const std::vector<double>& flux = snapshots.flux_density;
-    const double size = std::sqrt(inner(flux, flux) / static_cast<double>(snapshots.sites.size()));
-    if (code.size == 0 || (size == 0 && !is_plain())) return;
-    // The first case sets the scale, so that the targets are of order one.
-    if (!is_plain() && training_.rows().empty() && held_out_.rows().empty())
-      encoding_->field_scale = size / code.size;
-    if (settings_.cases > 0 && !held_out) encoding_->widen_trained_range(code);
-    if (sampler_ && !held_out) sampler_->add_case(job, snapshots.impulse);
-
-    const Geometry& geometry = job.problem->geometry();
-    for (std::size_t i = 0; i < snapshots.sites.size(); ++i) {
-      Reservoir& reservoir = held_out                                  ? held_out_
-                             : split_.uniform() < settings_.test_share ? split_off_
-                                                                       : training_;
-      const std::span<float> row = reservoir.admit();
-      if (row.empty()) continue;
-      const Site& site = snapshots.sites[i];
-      encoding_->encode(geometry, code, site, row, row.subspan(layout_.envelope).first<3>());
-      std::copy_n(&code.signals.at(site.first_frame * encoding_->signals), encoding_->signals,
-                  &row[layout_.signals]);
-      row[layout_.edge_distance] = static_cast<float>(encoding_->edge_distance(geometry, site));
-      Vector3 field{flux[3 * i], flux[3 * i + 1], flux[3 * i + 2]};
-      if (encoding_->potential)
-        field = {encoding_->length_scale * field[0], encoding_->length_scale * field[1],
-                 snapshots.potential[i]};
-      set_target(row, (1 / (code.size * encoding_->field_scale)) * field);
-    }
+ protected:
+  [[nodiscard]] bool uses(std::size_t index) const {
+    return is_held_out_[index] || is_trained_[index];
   }
 
-  void set_target(std::span<float> row, const Vector3& field) const {
-    std::ranges::copy(field, &row[layout_.target]);
-    // Halfway between an absolute and a relative error, so that weak fields are learned too.
-    const double magnitude = encoding_->potential ? std::abs(field[2]) : norm(field);
-    row[layout_.weight] = batch_.squared ? 1 : static_cast<float>(1 / std::sqrt(magnitude + 0.1));
+  void store(std::size_t index, const Case& job, const Encoding::CaseCode& code,
+             const Snapshots& snapshots) {
+    if (is_trained_[index] && settings_.cases > 0) chosen_few_.push_back(index);
+    if (is_trained_[index] && sampler_) sampler_->add_case(job, snapshots.impulse);
+    samples_.add(*encoding_, job, code, snapshots, is_held_out_[index]);
   }
 
-  /// Divides the targets by their spread. Starting the last biases at their centre is the same as
-  /// subtracting it.
-  void scale_outputs() {
-    const TargetRange range(best_, training_.rows(), settings_.output_scaling == "z_score");
-    if (!(range.spread > 0))
-      throw RunError("the field is the same at every point that is trained on.");
-    encoding_->field_scale = range.spread;
-    const TargetRange usual(best_, training_.rows(), true);
-    if (!encoding_->potential)
-      error_of_a_constant_ = usual.spread / std::hypot(usual.spread, norm(usual.centre));
-    for (Reservoir* reservoir : {&training_, &held_out_, &split_off_}) {
-      for (std::span<float> rows = reservoir->rows(); !rows.empty();
-           rows = rows.subspan(layout_.width)) {
-        const float* target = &rows[layout_.target];
-        set_target(rows, (1 / range.spread) * Vector3{target[0], target[1], target[2]});
-      }
-    }
-    for (std::size_t i = layout_.first_component; i < 3; ++i) {
-      best_.weights[best_.weights.size() - 3 + i] =
-          static_cast<float>(range.centre[i] / range.spread);
-    }
+  void require_samples() {
+    if (descent_.goes_on() && samples_.training.rows().empty())
+      throw RunError("the field is zero in every case that is trained on.");
   }
 
-  void step() {
-    if (!fitter_) {
-      fitter_.emplace(best_, settings_);
-      first_error_ = best_error_ = flux_error(*encoding_, best_, training_.rows(), judged_samples);
-    }
-    const double done = (steps_ + 0.5) / settings_.steps;
-    training_.draw(batch_.samples);
-    if (sampler_) sampler_->draw(batch_.collocation);
-    fitter_->step(batch_, settings_.learning_rate * (settings_.schedule == "linear"
-                                                         ? std::min(done / warm_up_share, 1 - done)
-                                                         : 1));
-    LearningCurve& curve = outcome_.curve;
-    if (++steps_ * static_cast<double>(curve_points) >=
-        static_cast<double>(curve.steps.size() + 1) * settings_.steps)
-      note_errors();
-  }
+  void descend() { descent_.step(samples_, sampler_ ? &*sampler_ : nullptr); }
 
-  void note_errors() {
-    const Network& network = fitter_->network();
-    const double error = flux_error(*encoding_, network, training_.rows(), judged_samples);
-    outcome_.curve.steps.push_back(steps_);
-    outcome_.curve.training.push_back(output_error(network, training_.rows(), curve_samples));
-    outcome_.curve.held_out.push_back(output_error(network, held_out_.rows(), curve_samples));
-    if (error < best_error_) {
-      best_ = network;
-      best_error_ = error;
-      best_step_ = steps_;
-    }
-    // A high rate throws the error about, so before the end it must be far beyond the start's.
-    // Saturated neurons keep it small, but give no more than a constant.
-    const bool ended = steps_ == settings_.steps;
-    const double limit = ended ? std::max(0.5, 2 * best_error_) : 10 * std::max(first_error_, 1.0);
-    if (error <= limit &&
-        !(ended && steps_ >= fewest_steps_to_judge && error > 0.95 * error_of_a_constant_))
-      return;
-    outcome_.failure = fmt::format(
-        "the training diverged by step {} of {}. The weights of step {} are kept, with an error of "
-        "{:.1f} %. Lower its learning_rate.",
-        steps_, settings_.steps, best_step_, 100 * best_error_);
-  }
-
+  const Study* study_;
   Settings settings_;
   std::vector<bool> is_held_out_;
   std::vector<bool> is_trained_;
   std::unique_ptr<Encoding> encoding_;
-  Network best_;  ///< So far; after a training that ends well, the last.
-  SampleLayout layout_;
-  Reservoir training_;
-  Reservoir held_out_;
-  Reservoir split_off_;
-  Random split_;
-  Batch batch_;
+  Descent descent_;
+  Samples samples_;
   std::optional<CollocationSampler> sampler_;
-  std::optional<Fitter> fitter_;
+  std::vector<std::size_t> chosen_few_;  ///< The cases trained on, if the settings limit them.
+  std::optional<Scores> scores_;         ///< On the held-out cases, in the end.
+};
+
+/// The first case sets the scale, so that the targets are of order one and the steps start at once.
+class FeatureTrainer final : public StreamTrainer {
+ public:
+  using StreamTrainer::StreamTrainer;
+
+  void consume(std::size_t index, const Case& job, const Snapshots& snapshots) override {
+    ++consumed_;
+    if (!uses(index)) return;
+    const Encoding::CaseCode code = encoding_->encode(job);
+    const std::vector<double>& flux = snapshots.flux_density;
+    const double size = std::sqrt(inner(flux, flux) / static_cast<double>(snapshots.sites.size()));
+    if (code.size == 0 || size == 0) return;
+    if (samples_.training.rows().empty() && samples_.held_out.rows().empty())
+      encoding_->field_scale = size / code.size;
+    store(index, job, code, snapshots);
+  }
+
+  bool step() override {
+    const double share =
+        streamed_share * static_cast<double>(consumed_) / static_cast<double>(is_trained_.size());
+    const bool is_due = !samples_.training.rows().empty() && descent_.goes_on() &&
+                        descent_.steps() < share * settings_.steps;
+    if (is_due) descend();
+    return is_due;
+  }
+
+  void exchange(TrainerState& state) override {
+    StreamTrainer::exchange(state);
+    state(consumed_);
+  }
+
+ private:
   std::size_t consumed_ = 0;
-  int steps_ = 0;
-  int best_step_ = 0;
-  double best_error_ = 0;
-  double first_error_ = 0;
-  double error_of_a_constant_ = 1;
-  TrainingOutcome outcome_;
-  std::optional<HeldOutErrors> errors_;
+};
+
+/// The output is scaled by all the data, so the steps wait for the last case.
+class PlainTrainer final : public StreamTrainer {
+ public:
+  using StreamTrainer::StreamTrainer;
+
+  void consume(std::size_t index, const Case& job, const Snapshots& snapshots) override {
+    if (!uses(index)) return;
+    if (const Encoding::CaseCode code = encoding_->encode(job); code.size != 0)
+      store(index, job, code, snapshots);
+    if (sampler_ && is_trained_[index]) sampler_->add_other_sources(index, job, snapshots.impulse);
+  }
+
+  TrainingOutcome finish(const std::function<void(double)>& report) override {
+    if (descent_.steps() == 0) scale_outputs();
+    TrainingOutcome outcome = StreamTrainer::finish(report);
+    outcome.figures["held_out"] = scores_.value().figures();
+    if (const auto rows = samples_.split_off.rows(); !rows.empty())
+      outcome.figures["random_split"] = Scores(*encoding_, descent_.network(), rows).figures();
+    return outcome;
+  }
+
+ private:
+  /// Divides the targets by their spread. Starting the last biases at their centre is the same as
+  /// subtracting it.
+  void scale_outputs() {
+    require_samples();
+    const auto rows = samples_.training.rows();
+    const TargetRange range(descent_.network(), rows, settings_.output_scaling == "z_score");
+    if (!(range.spread > 0))
+      throw RunError("the field is the same at every point that is trained on.");
+    const TargetRange usual(descent_.network(), rows, true);
+    Vector3 centre = range.centre;
+    for (double& component : centre) component /= range.spread;
+    descent_.start_from(centre, encoding_->potential
+                                    ? 1
+                                    : usual.spread / std::hypot(usual.spread, norm(usual.centre)));
+    encoding_->field_scale = range.spread;
+    samples_.scale_targets(*encoding_, 1 / range.spread);
+  }
 };
 
 std::unique_ptr<Trainer> make(const TrainingRequest& request) {
@@ -232,7 +184,9 @@ std::unique_ptr<Trainer> make(const TrainingRequest& request) {
         "LibTorch with CUDA.",
         request.study->source(), request.surrogate->name);
   }
-  return std::make_unique<StreamTrainer>(*request.study, std::move(settings), request.held_out);
+  if (settings.inputs == "plain")
+    return std::make_unique<PlainTrainer>(*request.study, std::move(settings), request.held_out);
+  return std::make_unique<FeatureTrainer>(*request.study, std::move(settings), request.held_out);
 }
 
 const Registration registration("mlp", TrainerFactory{make});
