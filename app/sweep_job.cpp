@@ -3,6 +3,7 @@
 #include "app/needs.h"
 #include "core/error.h"
 #include "core/table.h"
+#include "parallel/broadcast.h"
 #include "plugins/modules.h"
 
 namespace fluxloop {
@@ -32,8 +33,7 @@ Table failure_table(const Study& study, const Failures& failures) {
 
 void SweepJob::in_sweep_teams(bool trains, const std::function<void(const World&)>& work) {
   const bool is_first = world().rank() == 0;
-  const int size = std::stoi(
-      world().broadcast(is_first ? std::to_string(study().design().ranks_per_case()) : ""));
+  const int size = of_first_rank(world(), is_first ? study().design().ranks_per_case() : 0);
   const double ranks_here = world().ranks_on_this_machine();
   if (!is_first) heed_sigterm(trains);
   in_teams(size, [&](const World& leaders, const Team& team) {

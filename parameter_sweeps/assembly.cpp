@@ -1,10 +1,10 @@
 #include "parameter_sweeps/assembly.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
-#include "parallel/packet.h"
-#include "parameter_sweeps/raw_file.h"
+#include "parallel/broadcast.h"
 
 namespace fluxloop {
 namespace {
@@ -12,10 +12,11 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "records are copied as they are");
 
 /// Small records are written together, as many as stay in the processor's cache.
-constexpr std::size_t batch_bytes = 1 << 20;
-constexpr std::size_t largest_batch = 1024;
-/// The disk works on so many bytes while the next are copied.
-constexpr std::size_t bytes_between_syncs = 32 << 20;
+constexpr std::size_t run_bytes = 1 << 20;
+constexpr std::size_t longest_run = 1024;
+/// The disk works on so many bytes while the next are made.
+constexpr std::size_t bytes_between_syncs = 16 << 20;
+constexpr double checksum_of_a_failure = -1;
 
 PackedRecord padding(std::span<const RecordArray> arrays) {
   Record record;
@@ -24,76 +25,85 @@ PackedRecord padding(std::span<const RecordArray> arrays) {
   return {arrays, record};
 }
 
-/// What a rank fills.
-struct Share {
-  std::size_t first_row = 0;
-  std::vector<std::size_t> offsets;  ///< Of the arrays, in the file.
-  std::vector<CaseStore::Place> places;
-};
-
-std::vector<std::string> cut_into_shares(const std::vector<std::size_t>& offsets,
-                                         std::span<const CaseStore::Place> places,
-                                         std::size_t ranks) {
-  std::vector<std::string> messages(ranks);
-  for (std::size_t rank = 0; rank < ranks; ++rank) {
-    const std::size_t first = places.size() * rank / ranks;
-    pack(messages[rank], first);
-    pack_list(messages[rank], offsets);
-    pack_list(messages[rank], places.subspan(first, places.size() * (rank + 1) / ranks - first));
-  }
-  return messages;
-}
-
-Share share_in(std::string_view message) {
-  return {unpack<std::size_t>(message), unpack_list<std::size_t>(message),
-          unpack_list<CaseStore::Place>(message)};
-}
-
-void fill(RawFile& file, const CaseStore& store, const Share& share) {
-  const std::vector<RecordArray>& arrays = store.recorder().arrays();
-  const std::size_t record_bytes = packed_size(arrays);
-  const std::size_t batch = std::clamp<std::size_t>(batch_bytes / record_bytes, 1, largest_batch);
-  std::size_t unsynced = 0;
-  for (std::size_t done = 0; done < share.places.size(); done += batch) {
-    const std::size_t row = share.first_row + done;
-    std::vector<PackedRecord> records;
-    for (std::size_t i = 0; i < std::min(batch, share.places.size() - done); ++i) {
-      const CaseStore::Place& place = share.places[done + i];
-      records.push_back(place.exists() ? store.read(row + i, place) : padding(arrays));
-    }
-    for (std::size_t i = 0, start = 0; i < arrays.size(); start += arrays[i++].row_bytes()) {
-      std::vector<std::string_view> rows;
-      for (const PackedRecord& record : records)
-        rows.push_back(record.bytes().substr(start, arrays[i].row_bytes()));
-      file.write(share.offsets[i] + row * arrays[i].row_bytes(), rows);
-    }
-    if ((unsynced += batch * record_bytes) >= bytes_between_syncs) {
-      file.start_sync();
-      unsynced = 0;
-    }
-  }
-  file.sync();
-  file.close();
-}
-
 }  // namespace
 
-void assemble_dataset(const World& world, const CaseStore& store, const Failures& failures,
-                      const std::filesystem::path& path) {
-  std::vector<std::string> shares;
+Assembly::Assembly(const World& world, const CaseStore& store, const Failures& failures,
+                   const std::filesystem::path& path)
+    : world_(&world), store_(&store) {
   world.on_first_rank([&] {
-    std::vector<double> checksums;
-    for (const CaseStore::Place& place : store.places())
-      checksums.push_back(place.exists() ? place.checksum : -1.0);
-    shares = cut_into_shares(lay_out_dataset(path, store.study(), failures, checksums),
-                             store.places(), world.size());
+    std::filesystem::remove(path);
+    offsets_ = lay_out_dataset(path, store.study(), failures);
   });
-  // A rank may outlive a job that is killed. It gets its share only once it has the file open, so
-  // it cannot write into the next job's file of that name.
-  std::optional<RawFile> file;
-  world.together([&] { file.emplace(path, RawFile::Mode::existing); });
-  const std::string share = world.scatter(std::move(shares));
-  world.together([&] { fill(*file, store, share_in(share)); });
+  // A rank may outlive a job that is killed. It learns the layout only once it has the file open,
+  // so it cannot write into the next job's file of that name.
+  world.together([&] { file_.emplace(path, RawFile::Mode::existing); });
+  offsets_ = of_first_rank(world, offsets_);
+}
+
+void Assembly::put_run(std::size_t first, std::span<const std::string_view> records,
+                       std::span<const double> checksums) {
+  const std::vector<RecordArray>& arrays = store_->recorder().arrays();
+  std::vector<std::string_view> rows(records.size());
+  for (std::size_t i = 0, start = 0; i < arrays.size(); ++i) {
+    const std::size_t size = arrays[i].row_bytes();
+    for (std::size_t k = 0; k < rows.size(); ++k) rows[k] = records[k].substr(start, size);
+    file_->write(offsets_[i] + first * size, rows);
+    start += size;
+  }
+  std::string bytes;
+  pack_values(bytes, checksums);
+  file_->write(offsets_.back() + first * sizeof(double), bytes);
+  unsynced_bytes_ += records.size() * records.front().size();
+  if (unsynced_bytes_ < bytes_between_syncs) return;
+  file_->start_sync();
+  unsynced_bytes_ = 0;
+}
+
+void Assembly::put(std::size_t index, const PackedRecord& record) {
+  put_run(index, std::array{record.bytes()}, std::array{static_cast<double>(record.checksum())});
+}
+
+void Assembly::copy_run(std::span<const Row> run) {
+  std::vector<PackedRecord> records;
+  std::vector<double> checksums;
+  for (const auto& [index, place] : run) {
+    records.push_back(place.exists() ? store_->read(index, place)
+                                     : padding(store_->recorder().arrays()));
+    checksums.push_back(place.exists() ? records.back().checksum() : checksum_of_a_failure);
+  }
+  std::vector<std::string_view> bytes(records.size());
+  std::ranges::transform(records, bytes.begin(), &PackedRecord::bytes);
+  put_run(run.front().index, bytes, checksums);
+}
+
+void Assembly::copy(std::span<const Row> rows) {
+  const std::size_t most =
+      std::min(run_bytes / packed_size(store_->recorder().arrays()), longest_run);
+  while (!rows.empty()) {
+    std::size_t count = 1;
+    while (count < std::min(most, rows.size()) && rows[count].index == rows[0].index + count)
+      ++count;
+    copy_run(rows.first(count));
+    rows = rows.subspan(count);
+  }
+}
+
+void Assembly::complete(std::span<const std::size_t> cases) {
+  std::vector<std::string> shares;
+  world_->on_first_rank([&] {
+    shares.resize(world_->size());
+    for (std::size_t i = 0; i < cases.size(); ++i)
+      pack(shares[i * shares.size() / cases.size()], Row{cases[i], store_->place(cases[i])});
+  });
+  const std::string share = world_->scatter(std::move(shares));
+  world_->together([&] {
+    std::vector<Row> rows(share.size() / sizeof(Row));
+    std::string_view message = share;
+    unpack_values(message, std::span(rows));
+    copy(rows);
+    file_->sync();
+    file_->close();
+  });
 }
 
 }  // namespace fluxloop

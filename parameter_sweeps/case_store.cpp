@@ -8,7 +8,7 @@
 #include "core/files.h"
 #include "core/progress.h"
 #include "core/text.h"
-#include "parallel/packet.h"
+#include "parallel/broadcast.h"
 #include "parameter_sweeps/fingerprint.h"
 #include "parameter_sweeps/journal.h"
 
@@ -100,8 +100,7 @@ std::string CaseStore::scan_rows(const World& world) {
   std::string findings;
   for (const std::uint64_t key :
        dataset_->case_keys(study_->design().parameters(), row, first_row(world.rank() + 1))) {
-    if (const auto record = dataset_->record(row))
-      pack(findings, Finding{key, {Place::in_dataset, row, record->checksum()}});
+    if (dataset_->record(row)) pack(findings, Finding{key, {Place::in_dataset, row}});
     ++row;
   }
   return findings;
@@ -110,9 +109,8 @@ std::string CaseStore::scan_rows(const World& world) {
 std::string CaseStore::scan_dataset(const World& world, const fs::path& path) {
   std::string reason = "it cannot be read as a dataset";
   std::string findings;
-  const bool exists =
-      !world.broadcast(world.rank() == 0 && InputFiles().exists(path) ? "yes" : "").empty();
-  if (!exists) return findings;
+  const bool exists = world.rank() == 0 && InputFiles().exists(path);
+  if (!of_first_rank(world, exists)) return findings;
   try {
     world.together([&] {
       const std::string theirs = dataset_.emplace(path).fingerprint();
@@ -142,7 +140,7 @@ std::string CaseStore::scan_journals(const World& world) const {
     const std::size_t count = count_entries(path, size);
     for (std::uint32_t entry = 0; entry < count; ++entry) {
       if (const auto whole = read_entry(path, size, entry))
-        pack(findings, Finding{whole->key, {journal, entry, whole->record.checksum()}});
+        pack(findings, Finding{whole->key, {journal, entry}});
     }
     if (const auto key = case_in_hand(path, size)) pack(findings, Finding{*key, {}});
   }
@@ -193,21 +191,19 @@ std::size_t CaseStore::count_missing() const {
   return std::ranges::count(places_, Place::nowhere, &Place::journal);
 }
 
-void CaseStore::note(const CaseReport& report) {
-  places_[report.index] = {static_cast<std::uint32_t>(earlier_.size() + report.worker),
-                           static_cast<std::uint32_t>(report.entry), report.checksum};
+void CaseStore::note(std::size_t index, int worker, std::size_t entry) {
+  places_[index] = {static_cast<std::uint32_t>(earlier_.size() + worker),
+                    static_cast<std::uint32_t>(entry)};
 }
 
-PackedRecord CaseStore::read(std::size_t index, const Place& place) const {
-  const auto [journal, entry, checksum] = place;
-  std::optional<PackedRecord> record;
+PackedRecord CaseStore::read(std::size_t index, Place place) const {
+  const auto [journal, entry] = place;
   if (journal == Place::in_dataset) {
-    record = dataset_->record(entry);
+    if (auto record = dataset_->record(entry)) return std::move(*record);
   } else if (auto found =
                  read_entry(journal_path(journal), packed_size(recorder_.arrays()), entry)) {
-    record = std::move(found->record);
+    return std::move(found->record);
   }
-  if (record && record->checksum() == checksum) return std::move(*record);
   throw RunError(
       "{}: {} was finished, but cannot be read there. All ranks must share the output folder, "
       "and nothing else may change it.",

@@ -9,7 +9,6 @@
 
 #include "parallel/world.h"
 #include "parameter_sweeps/dataset.h"
-#include "parameter_sweeps/worker.h"
 
 namespace fluxloop {
 
@@ -26,7 +25,6 @@ class CaseStore {
 
     std::uint32_t journal = nowhere;  ///< The earlier ones come first, and then this job's.
     std::uint32_t entry = 0;
-    std::uint32_t checksum = 0;
   };
 
   /// Finds the cases, and tells of work that cannot be used. Collective.
@@ -40,18 +38,17 @@ class CaseStore {
   /// Where a worker of this job keeps its cases. No earlier job has written there.
   [[nodiscard]] std::filesystem::path journal_of(int worker) const;
 
-  /// The case that lies there. Throws RunError if it has gone, or changed, since it was found.
-  [[nodiscard]] PackedRecord read(std::size_t index, const Place& place) const;
+  /// The case that lies there. Throws RunError if it has gone, or been damaged, since it was found.
+  [[nodiscard]] PackedRecord read(std::size_t index, Place place) const;
 
   // For rank 0:
-  /// By case.
-  [[nodiscard]] std::span<const Place> places() const { return places_; }
+  [[nodiscard]] Place place(std::size_t index) const { return places_[index]; }
   [[nodiscard]] bool has(std::size_t index) const { return places_[index].exists(); }
   [[nodiscard]] std::size_t count_missing() const;
   /// How many earlier jobs ended with a case in hand that is still not finished, by its index.
   [[nodiscard]] const std::map<std::size_t, int>& interruptions() const { return interruptions_; }
-  /// Notes where a worker has put a case.
-  void note(const CaseReport& report);
+  /// Notes that a case is an entry of a worker's journal.
+  void note(std::size_t index, int worker, std::size_t entry);
   /// Whether the file is a dataset of cases with this fingerprint.
   [[nodiscard]] bool matches(const std::filesystem::path& dataset) const;
   /// Copies the cases that only the old dataset has into a journal, before that is replaced.

@@ -3,7 +3,6 @@
 #include "parameter_sweeps/checkpoint.h"
 
 #include <algorithm>
-#include <array>
 #include <fstream>
 
 #include "core/error.h"
@@ -42,7 +41,7 @@ void seal(const fs::path& path) {
   file.start_sync();
   std::ifstream content(path, std::ios::binary);
   const std::string checksum = seal_of(content, size);
-  file.write(size, std::array<std::string_view, 1>{checksum});
+  file.write(size, checksum);
   file.sync();
   file.close();
 }

@@ -104,8 +104,7 @@ std::vector<std::size_t> stream_order(const Study& study) {
 }
 
 std::vector<std::size_t> lay_out_dataset(const std::filesystem::path& path, const Study& study,
-                                         const Failures& failures,
-                                         std::span<const double> checksums) {
+                                         const Failures& failures) {
   const Recorder recorder(study);
   const std::size_t cases = study.design().size();
   const auto file = hdf5::Object::create(path, format, format_version);
@@ -114,7 +113,6 @@ std::vector<std::size_t> lay_out_dataset(const std::filesystem::path& path, cons
   write_integers(file, "stream_order", stream_order(study));
   if (!failures.empty()) write_failures(file, failures);
 
-  file.write("checksum", checksums);
   std::vector<std::size_t> offsets;
   for (const RecordArray& array : recorder.arrays()) {
     hdf5::Shape shape = array.row_shape;
@@ -124,6 +122,7 @@ std::vector<std::size_t> lay_out_dataset(const std::filesystem::path& path, cons
     stored.set("axes", array.axes.empty() ? "case" : "case," + array.axes);
     stored.set("unit", unit_in_name(array.path));
   }
+  offsets.push_back(file.add_array("checksum", {cases}, hdf5::Type::float64).offset_in_file());
   file.flush();
   return offsets;
 }

@@ -23,11 +23,11 @@ using Failures = std::map<std::size_t, std::string>;
 /// together. It does not depend on the number of ranks.
 [[nodiscard]] std::vector<std::size_t> stream_order(const Study& study);
 
-/// Writes the dataset of a study but for the rows of its records, and returns where in the file
-/// each of their arrays starts. A case that failed has the checksum -1.
+/// Writes the dataset of a study but for its records. Returns where in the file each of their
+/// arrays starts, and last where their checksums do, which are doubles.
 [[nodiscard]] std::vector<std::size_t> lay_out_dataset(const std::filesystem::path& path,
-                                                       const Study& study, const Failures& failures,
-                                                       std::span<const double> checksums);
+                                                       const Study& study,
+                                                       const Failures& failures);
 
 /// A stored sweep, open for reading. Damage is an InputError.
 class Dataset {

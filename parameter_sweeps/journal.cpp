@@ -26,7 +26,7 @@ const RawFile& Journal::file() {
 void Journal::take_up(std::uint64_t key) {
   std::string note;
   pack(note, key);
-  file().write(size_, std::array<std::string_view, 1>{note});
+  file().write(size_, note);
 }
 
 void Journal::give_up() {

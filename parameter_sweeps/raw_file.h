@@ -19,6 +19,9 @@ class RawFile {
 
   /// Writes the pieces, at most 1024, one after another.
   void write(std::size_t offset, std::span<const std::string_view> pieces) const;
+  void write(std::size_t offset, std::string_view bytes) const {
+    write(offset, std::span(&bytes, 1));
+  }
   void truncate(std::size_t size) const;
   /// Has the disk start on what is written so far, and does not wait.
   void start_sync() const;

@@ -9,7 +9,7 @@
 #include <set>
 
 #include "core/progress.h"
-#include "parallel/packet.h"
+#include "parallel/broadcast.h"
 
 namespace fluxloop {
 namespace {
@@ -48,21 +48,17 @@ bool Round::holds(const CaseStore& store, std::size_t index) const {
 }
 
 std::vector<Round> plan_rounds(const World& world, const CaseStore& store) {
-  std::string plan;
+  std::vector<Round> rounds;
   world.on_first_rank([&] {
     tell_of_interruptions(store);
     std::set<int> suspicions{0};
     for (const auto& [index, count] : store.interruptions()) suspicions.insert(count - 1);
-    std::vector<Round> rounds;
     for (const int suspicion : suspicions) {
       const double workers = world.size() * std::pow(share_of_workers, suspicion);
       rounds.push_back({suspicion, std::max(1, static_cast<int>(workers))});
     }
-    pack_list(plan, rounds);
   });
-  plan = world.broadcast(plan);
-  std::string_view message = plan;
-  return unpack_list<Round>(message);
+  return of_first_rank(world, rounds);
 }
 
 }  // namespace fluxloop

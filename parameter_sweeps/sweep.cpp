@@ -2,11 +2,12 @@
 // from there, so a slow trainer holds up no solver and costs no memory.
 #include "parameter_sweeps/sweep.h"
 
+#include <numeric>
 #include <thread>
 
 #include "core/error.h"
 #include "core/progress.h"
-#include "parallel/packet.h"
+#include "parallel/broadcast.h"
 #include "parameter_sweeps/assembly.h"
 #include "parameter_sweeps/dispatcher.h"
 #include "parameter_sweeps/rounds.h"
@@ -25,7 +26,6 @@ std::string to_message(std::span<const CaseReport> reports) {
     pack(message, report.index);
     pack(message, report.worker);
     pack(message, report.entry);
-    pack(message, report.checksum);
     pack(message, report.seconds);
     pack_list(message, report.failure);
   }
@@ -36,8 +36,7 @@ std::vector<CaseReport> reports_in(std::string_view message) {
   std::vector<CaseReport> reports;
   while (!message.empty()) {
     reports.push_back({unpack<std::size_t>(message), unpack<int>(message),
-                       unpack<std::size_t>(message), unpack<std::uint32_t>(message),
-                       unpack<double>(message)});
+                       unpack<std::size_t>(message), unpack<double>(message)});
     const std::vector<char> failure = unpack_list<char>(message);
     reports.back().failure.assign(failure.begin(), failure.end());
   }
@@ -121,7 +120,7 @@ class Leader {
 
   void feed(std::size_t index) const {
     const Study& study = store_->study();
-    const PackedRecord record = store_->read(index, store_->places()[index]);
+    const PackedRecord record = store_->read(index, store_->place(index));
     std::vector<std::vector<double>> rows;
     for (const auto& path : snapshot_arrays(study.base().problem->geometry().dimension() == 2))
       rows.push_back(record.row(store_->recorder().arrays(), path));
@@ -131,7 +130,7 @@ class Leader {
   void note(const CaseReport& report) {
     --pending_;
     if (report.failure.empty()) {
-      store_->note(report);
+      store_->note(report.index, report.worker, report.entry);
       ++outcome_.solved;
       outcome_.solving += report.seconds;
       return;
@@ -176,11 +175,26 @@ void play(const World& world, const Round& round, const CaseStore& store, Worker
   });
 }
 
+/// On one machine the workers fill the dataset as they go, so the disk works beside them. Across
+/// machines their scattered rows would fight over the file system's locks. Collective.
+std::unique_ptr<Assembly> assemble_early(const World& world, const CaseStore& store,
+                                         const std::filesystem::path& dataset) {
+  if (world.ranks_on_this_machine() < world.size()) return nullptr;
+  try {
+    return std::make_unique<Assembly>(world, store, Failures(), dataset);
+  } catch (const RunError&) {
+    // The journals may still have room, and a fault that lasts is told in the end.
+    return nullptr;
+  }
+}
+
 }  // namespace
 
 SweepOutcome sweep(const World& world, CaseStore& store, const ModelMaker& make_model,
                    const SnapshotSink& sink, const std::filesystem::path& dataset) {
   const std::vector<Round> rounds = plan_rounds(world, store);
+  std::unique_ptr<Assembly> assembly = assemble_early(world, store, dataset);
+  std::vector<std::size_t> unwritten;
   std::optional<Worker> worker;
   std::optional<Leader> leader;
   world.together([&] {
@@ -188,13 +202,25 @@ SweepOutcome sweep(const World& world, CaseStore& store, const ModelMaker& make_
       throw RunError(
           "this MPI library lacks MPI_THREAD_MULTIPLE, which a sweep on several ranks needs.");
     }
-    worker.emplace(world.rank(), store.study(), make_model, store.journal_of(world.rank()));
-    if (world.rank() == 0) leader.emplace(store, sink);
+    worker.emplace(world.rank(), store.study(), make_model, store.journal_of(world.rank()),
+                   assembly ? std::bind_front(&Assembly::put, assembly.get()) : RecordSink());
+    if (world.rank() > 0) return;
+    leader.emplace(store, sink);
+    for (std::size_t index = 0; index < store.study().design().size(); ++index) {
+      if (store.has(index)) unwritten.push_back(index);
+    }
   });
   for (const Round& round : rounds) play(world, round, store, *worker, leader);
   worker.reset();
   SweepOutcome outcome = leader ? leader->outcome() : SweepOutcome();
-  assemble_dataset(world, store, outcome.failures, dataset);
+  // Failures are a part of the layout.
+  if (of_first_rank(world, !assembly || !outcome.failures.empty())) {
+    assembly.reset();
+    assembly = std::make_unique<Assembly>(world, store, outcome.failures, dataset);
+    unwritten.resize(store.study().design().size());
+    std::iota(unwritten.begin(), unwritten.end(), 0);
+  }
+  assembly->complete(unwritten);
   return outcome;
 }
 

@@ -6,12 +6,14 @@
 
 namespace fluxloop {
 
-Worker::Worker(int number, const Study& study, ModelMaker make_model, std::filesystem::path journal)
+Worker::Worker(int number, const Study& study, ModelMaker make_model, std::filesystem::path journal,
+               RecordSink sink)
     : number_(number),
       study_(&study),
       make_model_(std::move(make_model)),
       recorder_(study),
-      journal_(std::move(journal)) {}
+      journal_(std::move(journal)),
+      sink_(std::move(sink)) {}
 
 std::vector<CaseReport> Worker::solve(std::span<const std::size_t> cases) {
   std::vector<CaseReport> reports;
@@ -42,7 +44,7 @@ CaseReport Worker::solve(std::size_t index) {
   if (report.failure.empty()) {
     const PackedRecord packed(recorder_.arrays(), record);
     report.entry = journal_.append(key, packed);
-    report.checksum = packed.checksum();
+    if (sink_) sink_(index, packed);
   } else {
     journal_.give_up();
     // What the model keeps for the next case may be half made.

@@ -35,6 +35,10 @@ class Course {
     hand_over();
     const TrainingOutcome outcome =
         trainer_->finish([](double) { ADD_FAILURE() << "a further step"; });
+    // Else no basis would have grown from a restored one.
+    if (outcome.figures.contains("basis")) {
+      EXPECT_GE(outcome.figures.at("basis").at("lessons"), 2);
+    }
     const auto file = hdf5::Object::create(model, "model", 1);
     trainer_->save(file);
     file.write("curve", outcome.curve.training);
