@@ -52,7 +52,11 @@ def overhead(folder: Path) -> Iterator[Result]:
         "a case with 10,000 points", (folder / "out/dataset.h5").stat().st_size / 1e9, "MB"
     )
     yield Result("its scheduling and storage", beside, "ms", at_most=1)
-    yield Result("reusing it", measure([command], folder, pinned=False, reuse=True).seconds, "ms")
+    for ranks in (0, 2):
+        cost = measure([command], folder, ranks, pinned=False, reuse=True)
+        yield Result(
+            f"checking and copying it after a restart, {max(ranks, 1)} ranks", cost.seconds, "ms"
+        )
 
 
 def estimates(folder: Path) -> Iterator[Result]:
