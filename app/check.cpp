@@ -24,7 +24,8 @@ constexpr double spare_minutes = 10;
 constexpr double most_solving_minutes = 12 * 60;
 
 /// Any task may be rank 0, so each asks for the trainer's memory.
-std::string sbatch_options(const Study& study, const Needs& needs, double team, bool trains) {
+std::string sbatch_options(const Study& study, const Needs& needs, bool trains) {
+  const double team = study.design().ranks_per_case();
   const double teams = std::clamp(
       std::ceil(needs.solving_seconds / seconds_worth_a_rank / team), 1.0,
       std::min(std::ceil(most_ranks / team), static_cast<double>(study.design().size())));
@@ -56,6 +57,8 @@ void check_command(const World& world, const Arguments& arguments) {
                  study.surrogates().empty() ? "" : "warning: ", *objection);
     for (const std::string& warning : study.base().problem->warnings())
       fmt::print("# warning: {}\n", warning);
+    for (const std::string& warning : study.design().warnings())
+      fmt::print("# warning: {}\n", warning);
     if (const Waveform* waveform = study.base().problem->waveform()) {
       // A steady start is two samples in the distant past.
       const Setting* start = study.base().find("time.start");
@@ -71,7 +74,6 @@ void check_command(const World& world, const Arguments& arguments) {
     fmt::print("# samples: {} points at up to {} times, in {}\n", study.dataset().points,
                survey.frames, describe(survey.box));
     const Needs needs(study);
-    const double team = ranks_per_case(study);
     fmt::print(
         "# memory: about {:.0f} MB for each rank that solves, and {:.0f} MB more on rank 0 to "
         "train\n",
@@ -80,7 +82,7 @@ void check_command(const World& world, const Arguments& arguments) {
       fmt::print(
           "# ranks: those of one case share {:.0f} % of that memory; the first holds the rest\n",
           100 * needs.shared_bytes / needs.solving_bytes);
-    } else if (team > 1) {
+    } else if (study.design().ranks_per_case() > 1) {
       fmt::print("# warning: {}\n", idle_ranks_warning);
     }
     fmt::print("# disk: about {:.1f} MB for the dataset, and {:.1f} MB while it is assembled\n",
@@ -88,7 +90,7 @@ void check_command(const World& world, const Arguments& arguments) {
     fmt::print("# time: roughly {:.0f} s of one core to sweep, and {:.0f} s to train\n",
                needs.solving_seconds + needs.serial_seconds, needs.training_seconds);
     fmt::print("# sbatch for sweep: {}\n# sbatch for run: {}\n",
-               sbatch_options(study, needs, team, false), sbatch_options(study, needs, team, true));
+               sbatch_options(study, needs, false), sbatch_options(study, needs, true));
   });
 }
 

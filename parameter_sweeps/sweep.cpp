@@ -2,18 +2,22 @@
 // from there, so a slow trainer holds up no solver and costs no memory.
 #include "parameter_sweeps/sweep.h"
 
-#include <fmt/ranges.h>
-
-#include <iomanip>
-#include <iterator>
-#include <sstream>
+#include <numeric>
 #include <thread>
 
 #include "core/error.h"
 #include "core/progress.h"
+#include "parallel/broadcast.h"
+#include "parameter_sweeps/assembly.h"
 #include "parameter_sweeps/dispatcher.h"
+#include "parameter_sweeps/rounds.h"
 
 namespace fluxloop {
+
+auto members_of(CaseReport& report) {
+  return std::tie(report.index, report.worker, report.entry, report.seconds, report.failure);
+}
+
 namespace {
 
 constexpr std::size_t most_failures_told = 10;
@@ -21,28 +25,10 @@ constexpr std::size_t most_failures_told = 10;
 /// A request for work carries the reports on the last batch. A rank that gives up sends `quit`.
 enum Tag : int { request, work, quit };
 
-std::string to_message(std::span<const CaseReport> reports) {
-  std::ostringstream message;
-  for (const CaseReport& report : reports) {
-    message << report.index << ' ' << report.worker << ' ' << report.entry << ' ' << report.seconds
-            << ' ' << std::quoted(report.failure) << '\n';
-  }
-  return message.str();
-}
-
-std::vector<CaseReport> reports_in(const std::string& bytes) {
-  std::istringstream message(bytes);
-  std::vector<CaseReport> reports;
-  for (CaseReport report; message >> report.index >> report.worker >> report.entry >>
-                          report.seconds >> std::quoted(report.failure);)
-    reports.push_back(report);
-  return reports;
-}
-
 /// Answers the other workers until each has left. It has a thread of its own, which mostly sleeps,
 /// so that they never wait for rank 0 to finish a case or a training step.
-void serve(const World& world, Dispatcher& dispatcher) {
-  for (int workers = world.size() - 1; workers > 0;) {
+void serve(const World& world, Dispatcher& dispatcher, int workers) {
+  while (workers > 0) {
     const World::Message message = world.receive();
     if (message.tag == quit) {
       dispatcher.abandon();
@@ -50,8 +36,8 @@ void serve(const World& world, Dispatcher& dispatcher) {
       continue;
     }
     const auto batch = dispatcher.claim();
-    world.send(message.source, work, fmt::format("{}", fmt::join(batch, " ")));
-    dispatcher.deliver(reports_in(message.bytes));
+    world.send(message.source, work, packed(batch));
+    dispatcher.deliver(unpacked<std::vector<CaseReport>>(message.bytes));
     if (batch.empty()) --workers;
   }
 }
@@ -59,9 +45,8 @@ void serve(const World& world, Dispatcher& dispatcher) {
 void follow(const World& world, Worker& worker) {
   try {
     for (std::vector<CaseReport> reports;;) {
-      world.send(0, request, to_message(reports));
-      std::istringstream message(world.receive().bytes);
-      const std::vector<std::size_t> batch(std::istream_iterator<std::size_t>(message), {});
+      world.send(0, request, packed(reports));
+      const auto batch = unpacked<std::vector<std::size_t>>(world.receive().bytes);
       if (batch.empty()) return;
       reports = worker.solve(batch);
     }
@@ -79,15 +64,18 @@ class Leader {
         sink_(&sink),
         order_(stream_order(store.study())),
         pending_(store.count_missing()),
-        fed_(sink ? 0 : order_.size()),
-        work_(sink ? order_.size() : pending_),
-        progress_(sink ? "sweep and training" : "sweep") {}
+        fed_(sink.take ? sink.start : order_.size()),
+        work_(streaming() ? order_.size() - fed_ : pending_),
+        progress_(streaming() ? "sweep and training" : "sweep") {}
 
-  /// Feeds the sink in order, and solves cases whenever the next one has not come.
-  SweepOutcome lead(Worker& worker, Dispatcher& dispatcher) {
+  [[nodiscard]] const SweepOutcome& outcome() const { return outcome_; }
+
+  /// Feeds the sink in order, and solves the dispatcher's cases whenever the next one has not come.
+  void lead(Worker& worker, Dispatcher& dispatcher) {
+    const std::size_t for_later = pending_ - dispatcher.size();
     std::span<const std::size_t> own;
-    while ((pending_ > 0 || streaming()) && !dispatcher.abandoned()) {
-      if (streaming() && store_->has(order_[fed_])) {
+    while ((pending_ > for_later || can_feed()) && !dispatcher.abandoned()) {
+      if (can_feed()) {
         feed(order_[fed_++]);
       } else if (!own.empty() || !(own = dispatcher.claim()).empty()) {
         dispatcher.deliver(worker.solve(own.first(1)));
@@ -102,19 +90,19 @@ class Leader {
           fmt::format("{} of {} cases solved", order_.size() - pending_ - outcome_.failures.size(),
                       order_.size()));
     }
-    return outcome_;
   }
 
  private:
   [[nodiscard]] bool streaming() const { return fed_ < order_.size() && outcome_.failures.empty(); }
+  [[nodiscard]] bool can_feed() const { return streaming() && store_->has(order_[fed_]); }
 
   void feed(std::size_t index) const {
     const Study& study = store_->study();
-    const PackedRecord record = store_->read(index);
+    const PackedRecord record = store_->read(index, store_->place(index));
     std::vector<std::vector<double>> rows;
     for (const auto& path : snapshot_arrays(study.base().problem->geometry().dimension() == 2))
       rows.push_back(record.row(store_->recorder().arrays(), path));
-    (*sink_)(index, make_snapshots(std::move(rows), study.dataset().points));
+    sink_->take(index, make_snapshots(std::move(rows), study.dataset().points));
   }
 
   void note(const CaseReport& report) {
@@ -131,6 +119,7 @@ class Leader {
                        report.failure));
   }
 
+  SweepOutcome outcome_;
   CaseStore* store_;
   const SnapshotSink* sink_;
   std::vector<std::size_t> order_;
@@ -138,43 +127,78 @@ class Leader {
   std::size_t fed_;
   std::size_t work_;  ///< The cases that the progress counts.
   Progress progress_;
-  SweepOutcome outcome_;
 };
 
-}  // namespace
-
-SweepOutcome sweep(const World& world, CaseStore& store, const ModelMaker& make_model,
-                   const SnapshotSink& sink, const std::filesystem::path& dataset) {
-  const Study& study = store.study();
-  std::optional<Worker> worker;
+/// Solves a round's cases on the first of the ranks. `leader` is rank 0's. Collective.
+void play(const World& world, const Round& round, const CaseStore& store, Worker& worker,
+          std::optional<Leader>& leader) {
   std::optional<Dispatcher> dispatcher;
-  world.together([&] {
-    if (world.size() > 1 && !World::allows_threads()) {
-      throw RunError(
-          "this MPI library lacks MPI_THREAD_MULTIPLE, which a sweep on several ranks needs.");
-    }
-    worker.emplace(world.rank(), study, make_model, store.journal_of(world.rank()));
-    if (world.rank() > 0) return;
+  world.on_first_rank([&] {
     dispatcher.emplace(
-        study.survey().groups, [&](std::size_t index) { return !store.has(index); }, world.size());
+        store.study().survey().groups, [&](std::size_t index) { return round.holds(store, index); },
+        round.workers);
   });
-  SweepOutcome outcome;
   world.together([&] {
-    if (world.rank() > 0) return follow(world, *worker);
+    if (world.rank() >= round.workers) return;
+    if (world.rank() > 0) return follow(world, worker);
     std::jthread server;
-    if (world.size() > 1) server = std::jthread(serve, std::cref(world), std::ref(*dispatcher));
+    if (round.workers > 1)
+      server = std::jthread(serve, std::cref(world), std::ref(*dispatcher), round.workers - 1);
     try {
-      outcome = Leader(store, sink).lead(*worker, *dispatcher);
+      leader->lead(worker, *dispatcher);
     } catch (...) {
       dispatcher->abandon();
       throw;
     }
   });
-  worker.reset();
-  world.on_first_rank([&] {
-    assemble_dataset(dataset, study, outcome.failures,
-                     [&](std::size_t index) { return store.read(index); });
+}
+
+/// On one machine the workers fill the dataset as they go, so the disk works beside them. Across
+/// machines their scattered rows would fight over the file system's locks. Collective.
+std::unique_ptr<Assembly> assemble_early(const World& world, const CaseStore& store,
+                                         const std::filesystem::path& dataset) {
+  if (world.ranks_on_this_machine() < world.size()) return nullptr;
+  try {
+    return std::make_unique<Assembly>(world, store, Failures(), dataset);
+  } catch (const RunError&) {
+    // The journals may still have room, and a fault that lasts is told in the end.
+    return nullptr;
+  }
+}
+
+}  // namespace
+
+SweepOutcome sweep(const World& world, CaseStore& store, const ModelMaker& make_model,
+                   const SnapshotSink& sink, const std::filesystem::path& dataset) {
+  const std::vector<Round> rounds = plan_rounds(world, store);
+  std::unique_ptr<Assembly> assembly = assemble_early(world, store, dataset);
+  std::vector<std::size_t> unwritten;
+  std::optional<Worker> worker;
+  std::optional<Leader> leader;
+  world.together([&] {
+    if (world.size() > 1 && !World::allows_threads()) {
+      throw RunError(
+          "this MPI library lacks MPI_THREAD_MULTIPLE, which a sweep on several ranks needs.");
+    }
+    worker.emplace(world.rank(), store.study(), make_model, store.journal_of(world.rank()),
+                   assembly ? std::bind_front(&Assembly::put, assembly.get()) : RecordSink());
+    if (world.rank() > 0) return;
+    leader.emplace(store, sink);
+    for (std::size_t index = 0; index < store.study().design().size(); ++index) {
+      if (store.has(index)) unwritten.push_back(index);
+    }
   });
+  for (const Round& round : rounds) play(world, round, store, *worker, leader);
+  worker.reset();
+  SweepOutcome outcome = leader ? leader->outcome() : SweepOutcome();
+  // Failures are a part of the layout.
+  if (of_first_rank(world, !assembly || !outcome.failures.empty())) {
+    assembly.reset();
+    assembly = std::make_unique<Assembly>(world, store, outcome.failures, dataset);
+    unwritten.resize(store.study().design().size());
+    std::iota(unwritten.begin(), unwritten.end(), 0);
+  }
+  assembly->complete(unwritten);
   return outcome;
 }
 

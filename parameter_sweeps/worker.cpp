@@ -6,12 +6,14 @@
 
 namespace fluxloop {
 
-Worker::Worker(int number, const Study& study, ModelMaker make_model, std::filesystem::path journal)
+Worker::Worker(int number, const Study& study, ModelMaker make_model, std::filesystem::path journal,
+               RecordSink sink)
     : number_(number),
       study_(&study),
       make_model_(std::move(make_model)),
       recorder_(study),
-      journal_(std::move(journal)) {}
+      journal_(std::move(journal)),
+      sink_(std::move(sink)) {}
 
 std::vector<CaseReport> Worker::solve(std::span<const std::size_t> cases) {
   std::vector<CaseReport> reports;
@@ -23,12 +25,15 @@ std::vector<CaseReport> Worker::solve(std::span<const std::size_t> cases) {
 CaseReport Worker::solve(std::size_t index) {
   if (!model_) model_ = make_model_();
   CaseReport report{index, number_};
+  const std::uint64_t key = case_key(*study_, index);
+  journal_.take_up(key);
   const Stopwatch watch;
   Record record;
   try {
     const Case job = study_->make_case(index);
     record = recorder_.record(index, job, *model_->solve(job));
   } catch (const InputError&) {
+    journal_.give_up();
     throw;
   } catch (const std::bad_alloc&) {
     report.failure = "out of memory.";
@@ -37,8 +42,11 @@ CaseReport Worker::solve(std::size_t index) {
   }
   report.seconds = watch.seconds();
   if (report.failure.empty()) {
-    report.entry = journal_.append(case_key(*study_, index), {recorder_.arrays(), record});
+    const PackedRecord packed(recorder_.arrays(), record);
+    report.entry = journal_.append(key, packed);
+    if (sink_) sink_(index, packed);
   } else {
+    journal_.give_up();
     // What the model keeps for the next case may be half made.
     model_.reset();
   }
