@@ -11,7 +11,7 @@ import h5py
 from sweeps import FLUXLOOP, FULL_DISK, SweepTest, options, scales, wait_until
 
 RESULTS = ["dataset.h5", "models", "report.html", "study.resolved.yaml", "summary.json"]
-STEPS = 1500
+STEPS = 3000
 NETWORK = f"{{method: mlp, steps: {STEPS}, width: 16, batch: 256}}"
 
 
