@@ -21,7 +21,6 @@ spack:
     - yaml-cpp
     - cli11
     - nlohmann-json
-    - zlib-api
     - libdeflate
     - libzip
     - pugixml

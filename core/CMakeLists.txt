@@ -1,7 +1,7 @@
 fluxloop_library(core
   SOURCES
     agreement.cpp alignment.cpp probe_lookup.cpp
-    anchors.cpp averaging.cpp box_tree.cpp case_table.cpp column_choice.cpp comparison.cpp
+    anchors.cpp averaging.cpp box_tree.cpp case_table.cpp checksum.cpp column_choice.cpp comparison.cpp
     design.cpp document.cpp field_model.cpp files.cpp flux_columns.cpp geometry.cpp grid_space.cpp
     hdf5.cpp input_files.cpp installation.cpp krylov.cpp measured_columns.cpp model_file.cpp
     machine_memory.cpp
@@ -11,7 +11,7 @@ fluxloop_library(core
     table.cpp table_layout.cpp table_notes.cpp table_reader.cpp text.cpp trace.cpp trainer.cpp
     unit_cube.cpp units.cpp validation_settings.cpp waveform.cpp waveform_file.cpp
   PUBLIC fmt::fmt
-  PRIVATE yaml-cpp Boost::headers Eigen3::Eigen PkgConfig::HDF5 ZLIB::ZLIB ${CMAKE_DL_LIBS})
+  PRIVATE yaml-cpp Boost::headers Eigen3::Eigen PkgConfig::HDF5 PkgConfig::DEFLATE ${CMAKE_DL_LIBS})
 set_source_files_properties(installation.cpp
   PROPERTIES COMPILE_DEFINITIONS FLUXLOOP_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(product.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)

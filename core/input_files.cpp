@@ -1,8 +1,8 @@
 #include "core/input_files.h"
 
 #include <fmt/core.h>
-#include <zlib.h>
 
+#include "core/checksum.h"
 #include "core/files.h"
 
 namespace fluxloop {
@@ -33,8 +33,7 @@ std::string_view InputFiles::text(const std::filesystem::path& path) {
 std::string InputFiles::fingerprint(const std::filesystem::path& path) {
   return *get<std::string>("fingerprint\n" + path.string(), [&] {
     const std::string& all = bytes(path);
-    return fmt::format("a file of {} bytes with CRC {:08x}", all.size(),
-                       crc32_z(0, reinterpret_cast<const Bytef*>(all.data()), all.size()));
+    return fmt::format("a file of {} bytes with CRC {:08x}", all.size(), checksum_of(all));
   });
 }
 

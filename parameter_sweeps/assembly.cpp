@@ -89,18 +89,16 @@ void Assembly::copy(std::span<const Row> rows) {
 }
 
 void Assembly::complete(std::span<const std::size_t> cases) {
-  std::vector<std::string> shares;
-  world_->on_first_rank([&] {
-    shares.resize(world_->size());
-    for (std::size_t i = 0; i < cases.size(); ++i)
-      pack(shares[i * shares.size() / cases.size()], Row{cases[i], store_->place(cases[i])});
-  });
-  const std::string share = world_->scatter(std::move(shares));
+  const auto share_of = [&](int rank) {
+    const std::size_t ranks = world_->size();
+    std::vector<Row> rows;
+    for (std::size_t i = cases.size() * rank / ranks; i < cases.size() * (rank + 1) / ranks; ++i)
+      rows.push_back({cases[i], store_->place(cases[i])});
+    return rows;
+  };
+  const std::string share = world_->scatter([&](int rank) { return packed(share_of(rank)); });
   world_->together([&] {
-    std::vector<Row> rows(share.size() / sizeof(Row));
-    std::string_view message = share;
-    unpack_values(message, std::span(rows));
-    copy(rows);
+    copy(world_->rank() == 0 ? share_of(0) : unpacked<std::vector<Row>>(share));
     file_->sync();
     file_->close();
   });

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <fstream>
 
+#include "core/checksum.h"
 #include "core/error.h"
 #include "parallel/packet.h"
-#include "parameter_sweeps/checksum.h"
 #include "parameter_sweeps/fingerprint.h"
 #include "parameter_sweeps/raw_file.h"
 

@@ -1,8 +1,8 @@
 #include "parameter_sweeps/packed_record.h"
 
+#include "core/checksum.h"
 #include "core/error.h"
 #include "parallel/packet.h"
-#include "parameter_sweeps/checksum.h"
 
 namespace fluxloop {
 namespace {

@@ -6,9 +6,9 @@
 #include <numeric>
 #include <set>
 
+#include "core/checksum.h"
 #include "core/error.h"
 #include "core/machine_memory.h"
-#include "parameter_sweeps/checksum.h"
 #include "parameter_sweeps/dataset.h"
 #include "parameter_sweeps/dispatcher.h"
 #include "parameter_sweeps/hold_out.h"

@@ -5,7 +5,7 @@
 
 namespace fluxloop {
 
-/// zlib's CRC-32 of the bytes, and of any before them whose checksum is `earlier`.
+/// The CRC-32 of the bytes, and of any before them whose checksum is `earlier`.
 [[nodiscard]] std::uint32_t checksum_of(std::string_view bytes, std::uint32_t earlier = 0);
 
 }  // namespace fluxloop
