@@ -2,6 +2,7 @@
 // gives a tuple of references.
 #pragma once
 
+#include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,8 +12,9 @@
 
 namespace fluxloop {
 
+/// A view is packed as the list that it shows.
 template <typename T>
-concept Plain = std::is_trivially_copyable_v<T>;
+concept Plain = std::is_trivially_copyable_v<T> && !std::ranges::view<T>;
 
 /// Appends contiguous plain values, without their count.
 template <typename List>
