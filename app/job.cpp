@@ -32,7 +32,10 @@ void Job::in_teams(int size, const std::function<void(const World&, const Team&)
 }
 
 void Job::in_one_team(const std::function<void()>& work) {
-  in_teams(world_->size(), [&](const World& /*leaders*/, const Team& /*team*/) { work(); });
+  in_teams(world_->size(), [&](const World& /*leaders*/, const Team& /*team*/) {
+    if (world_->size() > 1 && shared_bytes_of(*study_) == 0) tell(idle_ranks_warning);
+    work();
+  });
 }
 
 double Job::bytes_elsewhere() const {

@@ -49,5 +49,10 @@ class OneCase(TeamTest):
         self.assertIn("multigrid did not converge", output)
         self.assertIn("3 of 3 cases failed", output)
 
+    def test_idle_ranks_are_told_of(self):
+        for settings in ([], [MULTIGRID]):
+            output = self.expect(0, *settings, command="solve", study="eddy.yaml", ranks=2)
+            self.assertEqual("ranks are idle" in output, not settings)
+
     def test_a_team_has_one_rank_at_least(self):
         self.assertIn("sweep.ranks_per_case", self.expect(2, "sweep.ranks_per_case=0", ranks=2))
