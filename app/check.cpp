@@ -49,8 +49,8 @@ void check_command(const World& world, const Arguments& arguments) {
     const std::vector<bool> held_out = hold_out(study);
     // The findings are comments, so that the output is itself a study.
     fmt::print("{}\n# The study is valid.\n", study.resolved());
-    fmt::print("# cases: {}, in {} groups that share work; {} held out for testing\n",
-               study.design().size(), survey.groups.size(),
+    fmt::print("# cases: {}, in {} group{} of shared work; {} held out for testing\n",
+               study.design().size(), survey.groups.size(), survey.groups.size() == 1 ? "" : "s",
                std::count(held_out.begin(), held_out.end(), true));
     if (const auto objection = objection_to_training(study, held_out))
       fmt::print("# {}run and train will refuse it. {}\n",
@@ -88,7 +88,8 @@ void check_command(const World& world, const Arguments& arguments) {
     fmt::print("# disk: about {:.1f} MB for the dataset, and {:.1f} MB while it is assembled\n",
                recorder.dataset_bytes() / 1e6, 2 * recorder.dataset_bytes() / 1e6);
     fmt::print("# time: roughly {:.0f} s of one core to sweep, and {:.0f} s to train\n",
-               needs.solving_seconds + needs.serial_seconds, needs.training_seconds);
+               std::ceil(needs.solving_seconds + needs.serial_seconds),
+               std::ceil(needs.training_seconds));
     fmt::print("# sbatch for sweep: {}\n# sbatch for run: {}\n",
                sbatch_options(study, needs, false), sbatch_options(study, needs, true));
   });

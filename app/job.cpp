@@ -42,11 +42,24 @@ double Job::bytes_elsewhere() const {
   return (1 - team_share_here_) * shared_bytes_of(*study_);
 }
 
-std::unique_ptr<FieldModel> Job::make_solver() const {
-  auto solver = fluxloop::make_solver(*study_, bytes_elsewhere());
+std::unique_ptr<FieldModel> Job::shared(std::unique_ptr<FieldModel> solver) const {
   auto* distributed = dynamic_cast<DistributedSolver*>(solver.get());
-  if (distributed != nullptr && team_ != nullptr) distributed->share_with(*team_);
+  if (distributed != nullptr && team_ != nullptr && team_->members().size() > 1)
+    distributed->share_with(*team_);
   return solver;
+}
+
+std::unique_ptr<FieldModel> Job::make_solver() const {
+  return shared(fluxloop::make_solver(*study_, bytes_elsewhere()));
+}
+
+std::unique_ptr<GuardedModel> Job::make_guard(const std::filesystem::path& model) const {
+  if (model.empty()) return nullptr;
+  auto guard = std::make_unique<GuardedModel>(*study_, ModelFile(model));
+  guard->take_solvers_from([this](const Case& job, double finest_scale) {
+    return shared(fluxloop::make_solver(study_->source(), job, finest_scale, bytes_elsewhere()));
+  });
+  return guard;
 }
 
 void Job::open_output(std::span<const std::string> names) {

@@ -8,6 +8,7 @@
 #include "core/distributed.h"
 #include "core/study.h"
 #include "parallel/team.h"
+#include "plugins/guarded_model.h"
 
 namespace fluxloop {
 
@@ -21,6 +22,8 @@ class Job : public Results {
   void in_one_team(const std::function<void()>& work);
   /// The study's solver, with this rank's team if it has one.
   [[nodiscard]] std::unique_ptr<FieldModel> make_solver() const;
+  /// The model in this file under its guard, which hands over to that team; null for an empty path.
+  [[nodiscard]] std::unique_ptr<GuardedModel> make_guard(const std::filesystem::path& model) const;
 
   [[nodiscard]] const Study& study() const { return *study_; }
   void replace_study(Study study) { *study_ = std::move(study); }
@@ -45,6 +48,8 @@ class Job : public Results {
   [[nodiscard]] double bytes_elsewhere() const;
 
  private:
+  [[nodiscard]] std::unique_ptr<FieldModel> shared(std::unique_ptr<FieldModel> solver) const;
+
   const World* world_;
   const Arguments* arguments_;
   Team* team_ = nullptr;

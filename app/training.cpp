@@ -16,6 +16,15 @@ const Study& trainable(const Study& study, const std::vector<bool>& held_out) {
   return study;
 }
 
+/// A case on which the model errs by far more than it expects, so that its guard would let wrong
+/// answers through. The dataset's own error may reach a percent.
+const Assessment::CaseErrors* deceptive_case(const Assessment& result, double tolerance) {
+  const auto found = std::ranges::find_if(result.cases, [&](const auto& own) {
+    return own.field_error > std::max({tolerance, 0.01, 3 * own.estimate});
+  });
+  return found != result.cases.end() ? &*found : nullptr;
+}
+
 }  // namespace
 
 std::optional<std::string> objection_to_training(const Study& study,
@@ -101,6 +110,19 @@ void Training::finish(const Dataset& dataset) {
                      result.histories.empty()
                          ? "not tested"
                          : fmt::format("{:.2f} %", 100 * result.worst_probe_error)));
+    if (const auto* deceptive = deceptive_case(result, study.tolerance())) {
+      std::filesystem::remove(path);
+      stopped_.push_back(
+          fmt::format("{}: it errs by {:.2g} % on {} but expects {:.2g} %, so it is not written. "
+                      "Train it on more "
+                      "cases or points, and remove any PETSC_OPTIONS that loosen the solver.",
+                      name, 100 * deceptive->field_error, study.describe_case(deceptive->index),
+                      100 * deceptive->estimate));
+    } else if (result.cases.front().field_error > study.tolerance()) {
+      job_->warn(fmt::format(
+          "{} misses the tolerance of {:g} % there, so it will hand cases over to the solver.",
+          name, 100 * study.tolerance()));
+    }
     tested.push_back({name, std::move(result)});
   }
   write_training_report(job_->staged("report.html"), study, job_->summary(), dataset.section(),

@@ -67,8 +67,7 @@ bool validate(Job& job, const Arguments& arguments) {
     return read_observations({arguments.measured, text}, study.base(), settings);
   }();
   require_overlap(observations, *study.base().problem, settings);
-  std::optional<GuardedModel> guard;
-  if (!arguments.model.empty()) guard.emplace(study, ModelFile(arguments.model));
+  const auto guard = job.make_guard(arguments.model);
   const Case question = case_for(study, observations, guard && guard->keeps_its_times());
   job.open_output(results);
 

@@ -44,6 +44,12 @@ BoxTree::BoxTree(std::span<const Box> items, std::size_t leaf_size)
   std::ranges::transform(sorted, order_.begin(), &Item::second);
 }
 
+std::vector<std::size_t> BoxTree::places() const {
+  std::vector<std::size_t> result(order_.size());
+  for (std::size_t place = 0; place < order_.size(); ++place) result[order_[place]] = place;
+  return result;
+}
+
 BoxTree BoxTree::pruned(std::span<const std::size_t> places) const {
   BoxTree result;
   const auto place_of = [&](std::size_t item) { return places[item]; };

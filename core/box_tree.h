@@ -23,7 +23,9 @@ class BoxTree {
   BoxTree(std::span<const Box> items, std::size_t leaf_size);
   BoxTree(std::span<const Point> items, std::size_t leaf_size);
 
-  /// The same boxes around fewer items, whose places in `order` are given.
+  /// Where each item stands in `order`.
+  [[nodiscard]] std::vector<std::size_t> places() const;
+  /// The same boxes around fewer items, whose places are given.
   [[nodiscard]] BoxTree pruned(std::span<const std::size_t> places) const;
   friend auto members_of(BoxTree& tree) { return std::tie(tree.nodes_, tree.order_); }
 

@@ -9,8 +9,8 @@ class DistributedSolver {
  public:
   virtual ~DistributedSolver() = default;
 
-  /// For the team's leader, before the first solve. The team must outlive the solver and its
-  /// solutions.
+  /// For the leader of several ranks, before the first solve. The team must outlive the solver and
+  /// its solutions.
   virtual void share_with(Team& team) = 0;
   /// The most that a solve for the field has taken; zero if it factorises.
   [[nodiscard]] virtual int most_iterations() const = 0;

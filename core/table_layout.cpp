@@ -23,6 +23,28 @@ bool precedes_unit(std::string_view rest) {
   return trim(rest).find_first_of("([") == 0;
 }
 
+/// A number's digits without the marks between its thousands, if a decimal mark shows them for
+/// such.
+std::optional<std::string> without_grouping(std::string_view cell) {
+  constexpr std::string_view digits = "0123456789";
+  const std::size_t first = cell.find_first_of(digits);
+  const std::size_t end = cell.find_first_not_of(digits, first);
+  const std::size_t decimal = cell.find_last_of(".,");
+  if (decimal == std::string_view::npos || end >= decimal || end - first > 3 || cell[first] == '0')
+    return std::nullopt;
+  const std::string_view mark = cell.substr(end, cell.find_first_of(digits, end) - end);
+  constexpr std::array<std::string_view, 7> marks{".", ",", " ", "'", "\u2019", "\u00a0", "\u202f"};
+  if (std::ranges::count(marks, mark) == 0 || mark[0] == cell[decimal]) return std::nullopt;
+  std::string plain(cell.substr(0, end));
+  for (std::string_view rest = cell.substr(end, decimal - end); !rest.empty();
+       rest.remove_prefix(mark.size() + 3)) {
+    if (!rest.starts_with(mark) || rest.size() < mark.size() + 3) return std::nullopt;
+    plain += rest.substr(mark.size(), 3);
+  }
+  if (plain.find_first_not_of(digits, first) != std::string::npos) return std::nullopt;
+  return plain.append(cell.substr(decimal));
+}
+
 std::size_t count_numbers(std::span<const std::string> cells) {
   return static_cast<std::size_t>(std::ranges::count_if(
       cells, [](const std::string& cell) { return parse_cell(cell).has_value(); }));
@@ -276,7 +298,8 @@ void split_cells(std::string_view line, char separator, std::vector<std::string>
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
 }
 
-std::optional<double> parse_cell(std::string_view cell) {
+std::optional<double> parse_cell(std::string_view given) {
+  std::string_view cell = given;
   std::string with_point;
   if (cell.find(',') != std::string_view::npos) {
     with_point = cell;
@@ -284,7 +307,9 @@ std::optional<double> parse_cell(std::string_view cell) {
     cell = with_point;
   }
   const auto value = take_number(cell);
-  return cell.empty() ? value : std::nullopt;
+  if (!value || cell.empty()) return value;
+  const std::optional<std::string> plain = without_grouping(given);
+  return plain ? parse_cell(*plain) : std::nullopt;
 }
 
 TableLayout find_layout(const std::string& source, std::string_view content) {

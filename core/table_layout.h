@@ -50,7 +50,7 @@ struct TableLayout {
 /// Splits a line into trimmed, unquoted cells, less the empty ones at its end.
 void split_cells(std::string_view line, char separator, std::vector<std::string>& cells);
 
-/// A cell's number, with a decimal point or comma.
-[[nodiscard]] std::optional<double> parse_cell(std::string_view cell);
+/// A cell's number, with a decimal point or comma, before which thousands may be grouped.
+[[nodiscard]] std::optional<double> parse_cell(std::string_view given);
 
 }  // namespace fluxloop

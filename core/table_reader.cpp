@@ -106,8 +106,9 @@ std::string_view TableReader::text(std::size_t column) const {
 }
 
 void TableReader::note_decimal_mark(std::string_view cell) {
-  const auto* mark = std::ranges::find_if(cell, [](char c) { return c == '.' || c == ','; });
-  if (mark == cell.end()) return;
+  const auto mark =
+      std::find_if(cell.rbegin(), cell.rend(), [](char c) { return c == '.' || c == ','; });
+  if (mark == cell.rend()) return;
   MarkUse& use = *mark == '.' ? points_ : commas_;
   if (!might_be_grouped(cell, *mark)) {
     use.decimal = true;
@@ -137,7 +138,7 @@ std::optional<double> TableReader::number(std::size_t column) {
   if (!value || !std::isfinite(*value)) {
     fail(
         fmt::format("\"{}\" in column {} is not a finite number. Give a plain number, with no "
-                    "unit or grouping of thousands, or remove the row.",
+                    "unit, and group no thousands without a decimal mark; or remove the row.",
                     cell, column + 1));
   }
   note_decimal_mark(cell);

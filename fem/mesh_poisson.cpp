@@ -18,15 +18,10 @@ struct MeshPoisson::System {
          std::span<const std::size_t> fixed)
       : unknowns(nodes.keys.size()) {
     for (const std::size_t node : fixed) unknowns[node] = -1;
-    std::vector<std::size_t> keys;
-    std::vector<Point> places;
-    for (std::size_t node = 0; node < unknowns.size(); ++node) {
-      if (unknowns[node] < 0) continue;
-      unknowns[node] = static_cast<int>(size++);
-      keys.push_back(nodes.keys[node]);
-      places.push_back(nodes.positions[node]);
+    for (int& unknown : unknowns) {
+      if (unknown == 0) unknown = static_cast<int>(size++);
     }
-    solver.emplace(ranks, method, keys, places);
+    solver.emplace(ranks, method, nodes, unknowns);
   }
 
   void add_cells(const CellQuadrature& rule, std::span<const double> matrices) {

@@ -15,8 +15,11 @@ namespace fluxloop::petsc {
 [[nodiscard]] std::unique_lock<std::recursive_mutex> lock();
 
 /// Gives every rank the options of the first, since a launcher need not give each the same
-/// environment. Collective.
-void agree_on_options(const World& ranks);
+/// environment. Throws InputError for one under the prefix that is not from PETSC_OPTIONS, by which
+/// alone a sweep tells its cases apart. Collective.
+void agree_on_options(const World& ranks, const std::string& prefix);
+/// Warns, once, of each option under the prefix that nothing has read.
+void tell_of_unused_options(const std::string& prefix);
 
 /// Throws RunError for a code other than zero.
 void check(PetscErrorCode code);

@@ -45,11 +45,14 @@ RowSolver::RowSolver(MPI_Comm ranks, const LinearMethod& method)
 }
 
 void RowSolver::choose_multigrid(double tolerance) {
+  std::vector<std::string> defaults;
   for (const auto& [option, value] : multigrid_options) {
     const std::string name = '-' + prefix_ + option;
     PetscBool given = PETSC_FALSE;
     check(PetscOptionsHasName(nullptr, nullptr, name.c_str(), &given));
-    if (given == PETSC_FALSE) check(PetscOptionsSetValue(nullptr, name.c_str(), value));
+    if (given == PETSC_TRUE) continue;
+    check(PetscOptionsSetValue(nullptr, name.c_str(), value));
+    defaults.push_back(name);
   }
   check(KSPSetType(solver_, KSPCG));
   check(KSPSetTolerances(solver_, tolerance, PETSC_DEFAULT, PETSC_DEFAULT, most_iterations));
@@ -59,8 +62,10 @@ void RowSolver::choose_multigrid(double tolerance) {
   PetscBool other_method = PETSC_FALSE;
   check(PetscOptionsHasName(nullptr, prefix_.c_str(), "-ksp_type", &other_method));
   if (other_method == PETSC_FALSE) check(KSPSetNormType(solver_, KSP_NORM_NATURAL));
+  const PetscErrorCode code = KSPSetFromOptions(solver_);
+  for (const std::string& name : defaults) check(PetscOptionsClearValue(nullptr, name.c_str()));
   try {
-    check(KSPSetFromOptions(solver_));
+    check(code);
   } catch (const RunError& error) {
     throw InputError("PETSC_OPTIONS: mend or remove those that start with -{}. {}", prefix_,
                      error.what());

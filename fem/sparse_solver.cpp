@@ -12,10 +12,17 @@
 namespace fluxloop {
 namespace {
 
-std::vector<std::size_t> count_up(std::size_t size) {
-  std::vector<std::size_t> numbers(size);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  return numbers;
+RowMap map_rows(const World& ranks, const PieceNodes& nodes, std::span<const int> unknowns,
+                bool by_place) {
+  const std::size_t count = unknowns.empty() ? 0 : 1 + std::ranges::max(unknowns);
+  std::vector<std::size_t> keys(count);
+  std::vector<Point> places(by_place ? count : 0);
+  for (std::size_t node = 0; node < unknowns.size(); ++node) {
+    if (unknowns[node] < 0) continue;
+    keys[unknowns[node]] = nodes.keys[node];
+    if (by_place) places[unknowns[node]] = nodes.positions[node];
+  }
+  return {ranks, keys, places};
 }
 
 }  // namespace
@@ -26,7 +33,8 @@ struct SparseSolver::State {
         rows(MPI_Comm_f2c(ranks.communicator()), map.share(), !method.multigrid),
         solver(MPI_Comm_f2c(ranks.communicator()), method),
         unsent(ranks.size()),
-        cells_for(ranks.size()) {}
+        cells_for(ranks.size()),
+        prefix(method.multigrid && ranks.rank() == 0 ? method.prefix : "") {}
 
   /// Without factors, each is 1.
   void assemble(std::span<const double> cell_factors) {
@@ -56,18 +64,24 @@ struct SparseSolver::State {
   std::vector<std::vector<CellBlock>> unsent;         ///< By rank, until the first assembly.
   std::vector<std::vector<std::uint32_t>> cells_for;  ///< By rank.
   std::uint32_t cell_count = 0;
+  std::string prefix;  ///< Of the options whose use this rank has yet to check.
 };
 
-SparseSolver::SparseSolver(const World& ranks, const LinearMethod& method,
-                           std::span<const std::size_t> keys, std::span<const Point> places) {
+SparseSolver::SparseSolver(const World& ranks, const LinearMethod& method, const PieceNodes& nodes,
+                           std::span<const int> unknowns) {
   const auto lock = petsc::lock();
-  petsc::agree_on_options(ranks);
-  state_ = std::make_unique<State>(
-      ranks, method, RowMap(ranks, keys, method.multigrid ? places : std::span<const Point>()));
+  if (method.multigrid) petsc::agree_on_options(ranks, method.prefix);
+  state_ =
+      std::make_unique<State>(ranks, method, map_rows(ranks, nodes, unknowns, method.multigrid));
 }
 
-SparseSolver::SparseSolver(std::size_t size)
-    : SparseSolver(World::alone(), {}, count_up(size), {}) {}
+SparseSolver::SparseSolver(std::size_t size) {
+  std::vector<std::size_t> keys(size);
+  std::iota(keys.begin(), keys.end(), 0);
+  const auto lock = petsc::lock();
+  state_ =
+      std::make_unique<State>(World::alone(), LinearMethod(), RowMap(World::alone(), keys, {}));
+}
 
 SparseSolver::~SparseSolver() = default;
 
@@ -115,6 +129,7 @@ std::vector<double> SparseSolver::solve(std::span<const double> loads, std::size
   const auto lock = petsc::lock();
   std::vector<double> values = state_->map.add_up(loads, count);
   most_iterations_ = std::max(most_iterations_, state_->solver.solve_in_place(count, values));
+  if (!state_->prefix.empty()) petsc::tell_of_unused_options(std::exchange(state_->prefix, {}));
   return state_->map.hand_out(values, count);
 }
 

@@ -25,7 +25,7 @@ inline auto members_of(LinearMethod& method) {
 
 /// The nodes of a rank's piece of a mesh.
 struct PieceNodes {
-  std::span<const std::size_t> keys;  ///< Their numbers in the whole.
+  std::span<const std::size_t> keys;  ///< The same on every rank that has the node.
   std::span<const Point> positions;
 };
 
@@ -35,9 +35,10 @@ struct PieceNodes {
 /// loads add up and each gets the whole solution. All but `add_cells` is collective.
 class SparseSolver {
  public:
-  /// An unknown has the same key on every rank that has it. Multigrid is quicker with their places.
-  SparseSolver(const World& ranks, const LinearMethod& method, std::span<const std::size_t> keys,
-               std::span<const Point> places);
+  /// `unknowns` are by node, counted from 0, and negative where the value is fixed. Nodes that
+  /// share one have the same key.
+  SparseSolver(const World& ranks, const LinearMethod& method, const PieceNodes& nodes,
+               std::span<const int> unknowns);
   /// A factorisation.
   explicit SparseSolver(std::size_t size);
   ~SparseSolver();

@@ -17,6 +17,9 @@ namespace {
 /// How long a rank that has failed waits for others with which it works in step.
 constexpr double seconds_of_patience = 10;
 
+/// For the messages of collective calls: the highest tag that every MPI allows.
+constexpr int own_tag = 32767;
+
 /// Sleeps briefly, and longer the longer a wait has lasted.
 class Backoff {
  public:
@@ -58,8 +61,8 @@ class Transfers {
   Transfers& start(Start function, Text& text, int rank) {
     constexpr std::size_t piece = 1 << 30;
     for (std::size_t at = 0; at < text.size(); at += piece) {
-      function(&text[at], static_cast<int>(std::min(piece, text.size() - at)), MPI_CHAR, rank, 0,
-               ranks_, &requests_.emplace_back());
+      function(&text[at], static_cast<int>(std::min(piece, text.size() - at)), MPI_CHAR, rank,
+               own_tag, ranks_, &requests_.emplace_back());
     }
     return *this;
   }
@@ -187,7 +190,7 @@ std::string World::scatter(const std::function<std::string(int)>& text_for) cons
   // A long message moves only while both ends attend to it, so only its length is slept for.
   if (rank_ > 0) {
     complete([&](MPI_Request* request) {
-      MPI_Irecv(&length, 1, MPI_UINT64_T, 0, 0, *communicator_, request);
+      MPI_Irecv(&length, 1, MPI_UINT64_T, 0, own_tag, *communicator_, request);
     });
     own.resize(length);
     Transfers(*communicator_).receive(own, 0).wait();
@@ -195,7 +198,7 @@ std::string World::scatter(const std::function<std::string(int)>& text_for) cons
   for (int other = 1; rank_ == 0 && other < size_; ++other) {
     const std::string text = text_for(other);
     length = text.size();
-    MPI_Send(&length, 1, MPI_UINT64_T, other, 0, *communicator_);
+    MPI_Send(&length, 1, MPI_UINT64_T, other, own_tag, *communicator_);
     Transfers(*communicator_).send(text, other).wait();
   }
   return own;

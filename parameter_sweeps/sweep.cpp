@@ -65,7 +65,7 @@ class Leader {
         order_(stream_order(store.study())),
         pending_(store.count_missing()),
         fed_(sink.take ? sink.start : order_.size()),
-        work_(streaming() ? order_.size() - fed_ : pending_),
+        work_(work_left()),
         progress_(streaming() ? "sweep and training" : "sweep") {}
 
   [[nodiscard]] const SweepOutcome& outcome() const { return outcome_; }
@@ -84,9 +84,8 @@ class Leader {
         dispatcher.wait();
       }
       for (const CaseReport& report : dispatcher.collect()) note(report);
-      const std::size_t left = streaming() ? order_.size() - fed_ : pending_;
       progress_.update(
-          1 - static_cast<double>(left) / static_cast<double>(work_),
+          1 - static_cast<double>(work_left()) / static_cast<double>(work_),
           fmt::format("{} of {} cases solved", order_.size() - pending_ - outcome_.failures.size(),
                       order_.size()));
     }
@@ -94,6 +93,10 @@ class Leader {
 
  private:
   [[nodiscard]] bool streaming() const { return fed_ < order_.size() && outcome_.failures.empty(); }
+  /// Cases may be solved long before their turn to be fed, so both count.
+  [[nodiscard]] std::size_t work_left() const {
+    return pending_ + (streaming() ? order_.size() - fed_ : 0);
+  }
   [[nodiscard]] bool can_feed() const { return streaming() && store_->has(order_[fed_]); }
 
   void feed(std::size_t index) const {
@@ -125,7 +128,7 @@ class Leader {
   std::vector<std::size_t> order_;
   std::size_t pending_;
   std::size_t fed_;
-  std::size_t work_;  ///< The cases that the progress counts.
+  std::size_t work_;  ///< What was left at the start.
   Progress progress_;
 };
 

@@ -42,4 +42,6 @@ if(FLUXLOOP_PYTHON_MODULE)
     install(FILES python/${name} DESTINATION ${package})
   endforeach()
   install(TARGETS fluxloop_python DESTINATION ${package})
+  # Under /usr, this shows Debian's interpreter the way.
+  install(FILES python/fluxloop.pth DESTINATION lib/python3/dist-packages)
 endif()

@@ -156,7 +156,9 @@ FieldModel& GuardedModel::solver_for(const Case& job, double finest_scale) {
   });
   std::unique_ptr<FieldModel>& solver = solvers_[finest_scale];
   try {
-    if (!solver) solver = make_solver(study_->source(), job, finest_scale);
+    if (!solver)
+      solver = maker_ && !can_learn_ ? maker_(job, finest_scale)
+                                     : make_solver(study_->source(), job, finest_scale);
   } catch (const RunError& error) {
     throw RunError("{}. The solver would answer, but {}", verdict_.hand_over, error.what());
   }

@@ -34,6 +34,9 @@ struct Tally {
 /// So does a network, by way of a reduced model that takes over a device which it keeps failing on.
 class GuardedModel final : public FieldModel {
  public:
+  using SolverMaker =
+      std::function<std::unique_ptr<FieldModel>(const Case& job, double finest_scale)>;
+
   /// The study must outlive this, and is asked afresh for its tolerance.
   GuardedModel(const Study& study, ModelFile file);
 
@@ -47,6 +50,8 @@ class GuardedModel final : public FieldModel {
   [[nodiscard]] FieldModel& hand_over(const Case& job, const std::string& reason);
   /// For a run whose answers have been thrown away.
   void forget_answers() { tally_.answers = 0; }
+  /// For the hand-overs from which nothing is learned, in the place of a solver on this rank alone.
+  void take_solvers_from(SolverMaker maker) { maker_ = std::move(maker); }
   /// Without it, what would be a hand-over is a RunError.
   void allow_solver(bool allowed) { solver_allowed_ = allowed; }
 
@@ -88,6 +93,7 @@ class GuardedModel final : public FieldModel {
   std::string failed_device_;              ///< The one that the network last handed over.
   std::size_t failures_ = 0;               ///< On that device.
   bool solver_allowed_ = true;
+  SolverMaker maker_;
   std::map<double, std::unique_ptr<FieldModel>> solvers_;  ///< By the finest scale of their meshes.
   Attempt attempt_;
   bool can_learn_ = false;  ///< From the case that was last handed over.

@@ -49,8 +49,9 @@ void require_memory(const Study& study, double bytes_elsewhere) {
 }
 
 std::unique_ptr<FieldModel> make_solver(const std::string& source, const Case& job,
-                                        double finest_scale) {
-  require_memory(source, job.problem->footprint(finest_scale));
+                                        double finest_scale, double bytes_elsewhere) {
+  const auto [unknowns, bytes] = job.problem->footprint(finest_scale);
+  require_memory(source, {unknowns, bytes - bytes_elsewhere});
   return load_solver(job, finest_scale);
 }
 

@@ -14,13 +14,15 @@ namespace fluxloop {
 // installed. Modules stay loaded.
 
 [[nodiscard]] std::unique_ptr<FieldModel> make_solver(const Study& study);
-/// For a team that keeps so many bytes of the study's footprint on other machines.
+/// For a case of the study called `source`, on a mesh for this finest scale. A team may keep some
+/// bytes of the case's footprint on other machines.
+[[nodiscard]] std::unique_ptr<FieldModel> make_solver(const std::string& source, const Case& job,
+                                                      double finest_scale,
+                                                      double bytes_elsewhere = 0);
+/// Likewise for all of a study's cases.
 [[nodiscard]] std::unique_ptr<FieldModel> make_solver(const Study& study, double bytes_elsewhere);
 /// For the other ranks of such a team.
 void load_physics(const std::string& physics);
-/// For a case of the study called `source`, on a mesh for this finest scale.
-[[nodiscard]] std::unique_ptr<FieldModel> make_solver(const std::string& source, const Case& job,
-                                                      double finest_scale);
 [[nodiscard]] std::unique_ptr<FieldModel> make_surrogate(const ModelFile& model);
 [[nodiscard]] std::unique_ptr<Trainer> make_trainer(const Study& study,
                                                     const SurrogateSettings& surrogate,

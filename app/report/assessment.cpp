@@ -72,6 +72,7 @@ Assessment assess(const Study& study, const Dataset& dataset, FieldModel& model)
     drop_unanswered(snapshots, flux);
     Assessment::CaseErrors errors{
         index, flux.empty() ? INFINITY : relative_error(flux, snapshots.flux_density)};
+    errors.estimate = solution->error_estimate(snapshots.sites, flux).value_or(INFINITY);
     for (const auto& history : result.histories)
       errors.probe_error = std::max(errors.probe_error, probe_error(history));
     result.worst_probe_error = std::max(result.worst_probe_error, errors.probe_error);

@@ -14,6 +14,8 @@ struct Assessment {
     std::size_t index = 0;
     double field_error = 0;  ///< The relative L2 error of B over the case's snapshots.
     double probe_error = 0;  ///< The worst probe's largest error, over its own peak.
+    double estimate =
+        0;  ///< What the model expects of that field error; infinite if it cannot tell.
   };
 
   /// B by finite elements and by the model, laid out alike.

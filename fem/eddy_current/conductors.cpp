@@ -43,21 +43,22 @@ Conductors::Conductors(Layout layout)
   reference_.resize(at_points_.size());
 }
 
-void Conductors::make_conductance(const Layout& layout, std::vector<std::size_t> keys) {
+void Conductors::make_conductance(const Layout& layout, std::span<const std::size_t> terminals) {
   if (layout.nodes.keys.empty() && !layout.method.multigrid) {
     conductance_ = std::make_unique<SparseSolver>(unknown_count_);
   } else {
-    const std::size_t terminals = keys.size();
-    keys.resize(unknown_count_);
-    std::vector<Point> places(unknown_count_);
+    // A terminal's key is its number, and those of the nodes follow.
+    std::vector<std::size_t> keys(nodes_.size());
+    std::vector<Point> places(nodes_.size());
     for (std::size_t i = 0; i < nodes_.size(); ++i) {
       if (unknowns_[i] < 0) continue;
-      const std::size_t unknown = unknowns_[i];
-      places[unknown] = layout.nodes.positions[nodes_[i]];
-      if (unknown >= terminals)
-        keys[unknown] = layout.terminals.size() + layout.nodes.keys[nodes_[i]];
+      places[i] = layout.nodes.positions[nodes_[i]];
+      keys[i] = unknowns_[i] < std::ssize(terminals)
+                    ? terminals[unknowns_[i]]
+                    : layout.terminals.size() + layout.nodes.keys[nodes_[i]];
     }
-    conductance_ = std::make_unique<SparseSolver>(ranks_, layout.method, keys, places);
+    conductance_ =
+        std::make_unique<SparseSolver>(ranks_, layout.method, PieceNodes{keys, places}, unknowns_);
   }
   const CellQuadrature& q = quadrature_;
   const std::size_t batch = CellQuadrature::batch_for(q.nodes);

@@ -61,7 +61,7 @@ class Conductors {
   [[nodiscard]] std::vector<double> weighted_samples() const;
   /// Returns the terminal of each of the first unknowns.
   std::vector<std::size_t> number_potentials(const Layout& layout);
-  void make_conductance(const Layout& layout, std::vector<std::size_t> keys);
+  void make_conductance(const Layout& layout, std::span<const std::size_t> terminals);
   /// Adds the gradient that balances the field at the points, and returns its potential.
   std::vector<double> balance(std::span<const double> entering);
   /// The vector field's values at the quadrature points, as [component][cell][point].

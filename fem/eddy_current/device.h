@@ -52,7 +52,8 @@ class Device {
 [[nodiscard]] Distributed<Device> make_device(const BlockProblem& problem, double finest_scale,
                                               int order);
 /// The team, if any, shares it.
-[[nodiscard]] Distributed<Device> make_device(const MeshedProblem& problem, int order, Team* team);
+[[nodiscard]] Distributed<Device> make_device(const MeshedProblem& problem, int order,
+                                              double linear_tolerance, Team* team);
 
 /// All that also depends on the source and on the conductivities' ratios, for a largest
 /// conductivity of 1 S/m. The fields of its vectors are Ax, Ay, Az and phi, as [component][node].

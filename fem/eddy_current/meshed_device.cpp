@@ -163,11 +163,12 @@ std::shared_ptr<Device> make_piece(const World& ranks, MeshedPiece piece) {
 
 }  // namespace
 
-Distributed<Device> make_device(const MeshedProblem& problem, int order, Team* team) {
+Distributed<Device> make_device(const MeshedProblem& problem, int order, double linear_tolerance,
+                                Team* team) {
   std::shared_ptr<const MeshSpace> space = problem.shape().space;
   if (order != space->degree())
     space = std::make_shared<const MeshSpace>(problem.geometry().device().volumes, order);
-  MeshedLayout whole = lay_out(problem, *space);
+  MeshedLayout whole = lay_out(problem, *space, {problem.iterates(), linear_tolerance});
   if (team == nullptr)
     return Distributed<Device>(
         std::make_shared<MeshedDevice>(World::alone(), space, std::move(whole)));

@@ -93,13 +93,14 @@ Nodes filled_nodes(std::span<const std::uint32_t> node_numbers, std::span<const 
   return nodes;
 }
 
-MeshedLayout lay_out(const MeshedProblem& problem, const MeshSpace& space) {
+MeshedLayout lay_out(const MeshedProblem& problem, const MeshSpace& space,
+                     const LinearMethod& method) {
   const DeviceGeometry& geometry = problem.geometry();
   const DeviceMesh& device = geometry.device();
   const auto conductors = static_cast<int>(device.plan.conductors.size());
   MeshedLayout layout{.common = {device.mirrors, conductors, 1 / problem.field_factor(),
                                  geometry.extent().centre()},
-                      .method = {problem.iterates(), problem.linear_tolerance()},
+                      .method = method,
                       .bodies = device.bodies,
                       .keys = Nodes(space.node_count()),
                       .positions = space.positions(),
@@ -141,9 +142,9 @@ DeviceCutter::DeviceCutter(const MeshSpace& space, MeshedLayout whole, std::size
   }
   cells_ = partition(places, filled, count);
   const Nodes sources = filled_nodes(space.node_numbers(), whole_.bodies, space.node_count());
-  const std::vector<std::size_t>& order = whole_.sources.order();
-  for (std::size_t place = 0; place < order.size(); ++place)
-    source_places_[sources[order[place]]] = place;
+  const std::vector<std::size_t> places_in_tree = whole_.sources.places();
+  for (std::size_t i = 0; i < places_in_tree.size(); ++i)
+    source_places_[sources[i]] = places_in_tree[i];
 }
 
 MeshedPiece DeviceCutter::operator()(int rank) {

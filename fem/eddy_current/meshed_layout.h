@@ -58,7 +58,8 @@ inline auto members_of(MeshedPiece& piece) {
                   own.terminals, own.grounds, own.open, own.sources);
 }
 
-[[nodiscard]] MeshedLayout lay_out(const MeshedProblem& problem, const MeshSpace& space);
+[[nodiscard]] MeshedLayout lay_out(const MeshedProblem& problem, const MeshSpace& space,
+                                   const LinearMethod& method);
 
 /// Those of the cells that are not air, increasing.
 [[nodiscard]] MeshedLayout::Nodes filled_nodes(std::span<const std::uint32_t> node_numbers,

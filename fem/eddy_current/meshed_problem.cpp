@@ -13,6 +13,8 @@ constexpr double skin_depths_per_degree = 0.6;
 constexpr double most_factor_bytes = 1e9;
 /// The part of solver.tolerance that is left to each of multigrid's solves.
 constexpr double linear_share = 2e-3;
+/// A basis keeps the small differences between solutions, which magnifies their errors.
+constexpr double projection_tolerance = 1e-12;
 constexpr std::size_t values_at_once = 1'000'000;
 
 // The bytes below are fitted to measured peaks.
@@ -76,8 +78,9 @@ bool MeshedProblem::iterates() const {
                                             : settings().linear_solver == "multigrid";
 }
 
-double MeshedProblem::linear_tolerance() const {
-  return iterates() ? linear_share * settings().tolerance : 0;
+double MeshedProblem::linear_tolerance(bool for_projection) const {
+  if (!iterates()) return 0;
+  return for_projection ? projection_tolerance : linear_share * settings().tolerance;
 }
 
 double MeshedProblem::resolved_in(std::size_t region) const {

@@ -26,8 +26,8 @@ class MeshedProblem final : public EddyCurrentProblem, public DistributedProblem
   [[nodiscard]] const MeshedShape& shape() const { return shape_; }
   /// Whether the field is solved by multigrid rather than by a factorisation.
   [[nodiscard]] bool iterates() const;
-  /// Of multigrid; zero for a factorisation.
-  [[nodiscard]] double linear_tolerance() const;
+  /// Of multigrid, for fields or for a basis to be projected on; zero for a factorisation.
+  [[nodiscard]] double linear_tolerance(bool for_projection) const;
 
   [[nodiscard]] double resolved_scale(double finest_scale) const override;
   [[nodiscard]] std::vector<std::vector<double>> further_totals(

@@ -166,7 +166,8 @@ double read_conductivity(Section& material) {
                 .minimum = 1,
                 .maximum = 1e12,
                 .required = true,
-                .doc = "The electrical conductivity. In a mesh file it may also be 0, for air."});
+                .doc = "The electrical conductivity. In a mesh file it may also be 0, for air, but "
+                       "not in a sweep, which can go down to 1 S/m."});
   return conductivity;
 }
 

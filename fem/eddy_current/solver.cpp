@@ -78,15 +78,14 @@ class Solver final : public FieldModel, public Projector, public DistributedSolv
     return solver;
   }
 
-  void share_with(Team& team) override { team_ = team.members().size() > 1 ? &team : nullptr; }
+  void share_with(Team& team) override { team_ = &team; }
   [[nodiscard]] int most_iterations() const override {
     return device_ ? device_.own()->most_iterations() : 0;
   }
 
   std::unique_ptr<Solution> solve(const Case& job) override {
     const auto problem = std::dynamic_pointer_cast<const EddyCurrentProblem>(job.problem);
-    const auto* meshed = dynamic_cast<const MeshedProblem*>(problem.get());
-    prepare(job, problem->ratios(), meshed != nullptr && meshed->iterates() ? team_ : nullptr);
+    prepare(job, problem->ratios(), Use::fields);
     Trajectory path = basis_.own()->projection().solve(
         problem->forcing(), problem->largest_conductivity(), problem->settings().tolerance,
         [&](std::size_t size) { basis_.call<&grow>(size); });
@@ -132,29 +131,33 @@ class Solver final : public FieldModel, public Projector, public DistributedSolv
   }
 
  private:
-  // These keep what the last case left if this one's settings do not touch it. Stepping and
-  // teaching need the whole device on one rank.
-  void prepare_device(const Case& job, Team* team = nullptr) {
+  /// To step or to teach takes the whole device on one rank, and closer solves.
+  enum class Use { fields, projection };
+
+  // These keep what the last case left if this one's settings do not touch it.
+  void prepare_device(const Case& job, Use use = Use::projection) {
     std::vector<std::pair<std::optional<double>, std::string>> shape;
     for (const Setting& setting : job.settings) {
       if (setting.role == Role::geometry) shape.emplace_back(setting.number, setting.text);
     }
     const auto* meshed = dynamic_cast<const MeshedProblem*>(job.problem.get());
-    if (meshed != nullptr)
-      shape.emplace_back(meshed->linear_tolerance(), team != nullptr ? "in pieces" : "");
+    const double tolerance =
+        meshed != nullptr ? meshed->linear_tolerance(use == Use::projection) : 0;
+    Team* team = tolerance > 0 && use == Use::fields ? team_ : nullptr;
+    shape.emplace_back(tolerance, team != nullptr ? "in pieces" : "");
     if (device_ && shape == shape_) return;
     basis_ = {};
     device_ = {};
     const int order =
         dynamic_cast<const EddyCurrentProblem&>(*job.problem).settings().order - demotion_;
-    device_ = meshed != nullptr ? make_device(*meshed, order, team)
+    device_ = meshed != nullptr ? make_device(*meshed, order, tolerance, team)
                                 : make_device(dynamic_cast<const BlockProblem&>(*job.problem),
                                               finest_scale_, order);
     shape_ = std::move(shape);
   }
 
-  void prepare(const Case& job, const std::vector<double>& ratios, Team* team = nullptr) {
-    prepare_device(job, team);
+  void prepare(const Case& job, const std::vector<double>& ratios, Use use = Use::projection) {
+    prepare_device(job, use);
     std::vector<double> direction =
         dynamic_cast<const EddyCurrentProblem&>(*job.problem).direction();
     if (basis_ && ratios == basis_.own()->ratios() && direction == direction_) return;

@@ -34,7 +34,7 @@ SteelLayout lay_out(const SteelMesh& steel, double refinement, const LinearMetho
 
 SteelCutter::SteelCutter(SteelLayout whole, std::size_t count)
     : whole_(std::move(whole)),
-      dipole_places_(whole_.dipoles.order().size()),
+      dipole_places_(whole_.dipoles.places()),
       nodes_(whole_.keys.size()) {
   std::vector<Point> places;
   std::vector<bool> steel;
@@ -48,8 +48,6 @@ SteelCutter::SteelCutter(SteelLayout whole, std::size_t count)
                                     : 0);
   }
   cells_ = partition(places, steel, count);
-  for (std::size_t place = 0; place < dipole_places_.size(); ++place)
-    dipole_places_[whole_.dipoles.order()[place]] = place;
 }
 
 SteelLayout SteelCutter::operator()(int rank) {

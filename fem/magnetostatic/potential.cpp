@@ -26,18 +26,15 @@ PotentialSolver::PotentialSolver(World ranks, SteelLayout layout)
       boundary_(std::move(layout.boundary)) {
   std::vector<bool> numbered(mesh_.nodes.size());
   for (const std::size_t node : boundary_.nodes) numbered[node] = true;
-  std::vector<std::size_t> keys;
-  std::vector<Point> places;
   for (const Part& part : mesh_.parts) {
     for (const std::size_t node : part.nodes) {
       if (numbered[node]) continue;
       numbered[node] = true;
       unknowns_[node] = static_cast<int>(unknown_count_++);
-      keys.push_back(layout.keys[node]);
-      places.push_back(mesh_.nodes[node]);
     }
   }
-  matrix_ = std::make_unique<SparseSolver>(ranks_, layout.method, keys, places);
+  matrix_ = std::make_unique<SparseSolver>(ranks_, layout.method,
+                                           PieceNodes{layout.keys, mesh_.nodes}, unknowns_);
   blocks_.reserve(mesh_.parts.size());
   for (const Part& part : mesh_.parts) {
     CellQuadrature quadrature = QuadraticElement::of(part.shape).quadrature(mesh_, part, ranks_);

@@ -49,7 +49,7 @@ class ScaledSignature final : public Solution {
 /// Keeps the mesh while only the scale or the materials change.
 class Solver final : public FieldModel, public Projector, public DistributedSolver {
  public:
-  void share_with(Team& team) override { team_ = team.members().size() > 1 ? &team : nullptr; }
+  void share_with(Team& team) override { team_ = &team; }
   [[nodiscard]] int most_iterations() const override {
     return solver_ ? solver_.own()->most_iterations() : 0;
   }

@@ -91,7 +91,8 @@ int step_with(fluxloop_model* model, fluxloop_terminal* terminal, Step&& step) n
       step(stepper);
     } catch (const fluxloop::Unresolved& error) {
       throw fluxloop::RunError(
-          "{}. Start again, and give the expected peak of the current; or smooth it, raise the "
+          "{}. Start again, and give the peak of the current as expected_current; or smooth it, "
+          "raise the "
           "tolerance, or train the model with a waveform as fast.",
           error.what());
     }

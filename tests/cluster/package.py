@@ -5,6 +5,7 @@ import platform
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -35,6 +36,11 @@ class Package(unittest.TestCase):
         self.assertEqual(
             {Path(path).resolve().parent for path in ours}, {self.folder / "root/usr/lib/fluxloop"}
         )
+
+    def test_python_finds_the_module_from_its_own_folder_of_packages(self):
+        script = "import site; site.addsitedir('root/usr/lib/python3/dist-packages')"
+        script += "; import fluxloop; print(fluxloop.__file__)"
+        self.assertIn(str(self.folder), self.shell(f'{sys.executable} -c "{script}"'))
 
     def test_it_depends_on_the_libraries_and_the_launcher_but_on_no_headers(self):
         depends = self.shell("dpkg-deb --field *.deb Depends")

@@ -39,6 +39,21 @@ TEST(TableReader, FilesAsPeopleSaveThemGiveTheSameProbes) {
   }
 }
 
+TEST(TableReader, ThousandsMayBeGroupedBeforeADecimalMark) {
+  for (const std::string cell : {"-1.234.567,250", "-1,234,567.25", "-1 234 567,25",
+                                 "-1\u00a0234\u00a0567,25", "-1'234'567.25"}) {
+    EXPECT_THAT(read("x_m;y_m;z_m\n" + cell + ";2;3\n").points,
+                ElementsAre(Point{-1234567.25, 2, 3}))
+        << cell;
+  }
+  for (const std::string cell :
+       {"1.23,5", "1.234.567", "1.234 567,5", "0.123,5", "1234.567,5", "1.2e3,5", "1.234,5 m"}) {
+    EXPECT_THAT(refusal("x_m;y_m;z_m\n1;2;3\n" + cell + ";2;3\n4;5;6\n"), HasSubstr("probes.csv:3"))
+        << cell;
+  }
+  EXPECT_THAT(refusal("x_m;y_m;z_m\n1.234,5;2.000;3\n"), HasSubstr("grouped thousands"));
+}
+
 TEST(TableReader, AProbeWithoutANameIsCalledByItsRow) {
   EXPECT_THAT(read("x_m,y_m,z_m\n0,0,0\n1,1,1\n").names, ElementsAre("1", "2"));
 }

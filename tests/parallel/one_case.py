@@ -1,5 +1,7 @@
 """One case on a team of ranks."""
 
+import re
+
 from teams import MIRRORS, MULTIGRID, TeamTest
 
 CASES = "sweep.grid={materials.ball.conductivity: [5e6, 1e7, 2e7]}"
@@ -48,6 +50,38 @@ class OneCase(TeamTest):
             )
         self.assertIn("multigrid did not converge", output)
         self.assertIn("3 of 3 cases failed", output)
+
+    def test_a_model_taught_under_multigrid_is_as_good_as_any(self):
+        self.mesh("shielded")
+        self.expect(0, command="run", study="shielded.yaml")
+        self.assertLess(self.summary()["surrogates"]["reduced"]["probe_error"], 1e-3)
+
+    def test_a_model_that_errs_far_more_than_it_expects_is_not_written(self):
+        self.mesh("shielded")
+        with self.petsc_options("-field_ksp_rtol 0.5 -field_pc_type jacobi"):
+            self.expect(0, study="shielded.yaml", out="rough")
+        train = "--dataset=rough/dataset.h5"
+        self.assertIn("not written", self.expect(1, train, command="train", study="shielded.yaml"))
+        self.assertFalse((self.folder / "out/models/reduced.h5").exists())
+
+    def test_a_hand_over_goes_to_the_whole_team(self):
+        output = self.expect(0, CASES, "surrogates.mlp.steps=5", command="run", study="eddy.yaml")
+        self.assertIn("mlp misses the tolerance", output)
+        with self.petsc_options("-field_ksp_view"):
+            model = "--model=out/models/mlp.h5"
+            output = self.expect(0, MULTIGRID, model, command="solve", study="eddy.yaml", ranks=2)
+        self.assertEqual(self.summary()["answered_by"], "fem")
+        self.assertEqual(set(re.findall(r"KSP Object: \(field_\) (\d)", output)), {"2"})
+
+    def test_options_from_a_file_are_refused_and_misspelt_ones_told_of(self):
+        with self.petsc_options("-field_pc_tpye gamg -field_pc_type jacobi"):
+            output = self.expect(0, MULTIGRID, command="solve", study="eddy.yaml", ranks=2)
+        self.assertEqual(re.findall(r"(\S+) has no effect", output), ["-field_pc_tpye"])
+        with self.petsc_options("-options_file none"):
+            output = self.expect(1, MULTIGRID, command="solve", study="eddy.yaml", ranks=2)
+        self.assertNotIn("PETSC ERROR", output)
+        (self.folder / "petscrc").write_text("-field_ksp_rtol 0.3\n")
+        self.assertIn("-field_ksp_rtol from a file", self.expect(2, MULTIGRID, study="eddy.yaml"))
 
     def test_idle_ranks_are_told_of(self):
         for settings in ([], [MULTIGRID]):

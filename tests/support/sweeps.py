@@ -34,7 +34,8 @@ def scales(count):
 
 
 def options(settings):
-    return [word for setting in settings for word in ("--set", setting)]
+    """Each is set, unless it is an option itself."""
+    return [word for own in settings for word in ([own] if own[:2] == "--" else ["--set", own])]
 
 
 def wait_until(condition, seconds=120):

@@ -39,6 +39,18 @@ excitation: {waveform: pulse.csv}
 time: {end: 1 ms, step: 0.5 ms}
 probes: {centre: [0, 0, 0], winding: [25 mm, 0, 0]}
 """
+SHIELDED = """physics: eddy_current
+mesh: {file: m.msh, unit: mm, order: 2}
+materials: {go: {conductivity: 58e6}, back: {conductivity: 58e6}, shield: {conductivity: 35e6}}
+terminals: {in: 1, out: -1}
+excitation: {current: 100 A}
+frequencies: [0, 100 Hz]
+probes: {between: [20 mm, 0, 0], behind: [28 mm, 5 mm, 14 mm]}
+solver: {linear: multigrid, check: false}
+sweep: {grid: {materials.shield.conductivity: [2e7, 2.5e7, 3e7]}}
+dataset: {points: 50}
+surrogates: {reduced: {}}
+"""
 MAGNET = """physics: magnetostatic
 mesh: {file: m.msh, unit: mm}
 materials: {ball: {relative_permeability: 5, remanence: [0, 1 mT, 0]}}
@@ -67,7 +79,8 @@ def cube_in_air():
 class TeamTest(SweepTest):
     def setUp(self):
         super().setUp()
-        for name, text in {"eddy": EDDY, "bars": BARS, "coil": COIL, "magnet": MAGNET}.items():
+        studies = {"eddy": EDDY, "bars": BARS, "coil": COIL, "shielded": SHIELDED, "magnet": MAGNET}
+        for name, text in studies.items():
             (self.folder / f"{name}.yaml").write_text(text)
         (self.folder / "m.msh").write_text(cube_in_air())
         for name in ("hull.yaml", "probes.csv"):
