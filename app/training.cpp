@@ -4,6 +4,7 @@
 #include "app/report/training_report.h"
 #include "core/error.h"
 #include "core/model_file.h"
+#include "core/reduced_model.h"
 #include "core/text.h"
 #include "plugins/modules.h"
 
@@ -16,9 +17,11 @@ const Study& trainable(const Study& study, const std::vector<bool>& held_out) {
   return study;
 }
 
-/// A case on which the model errs by far more than it expects, so that its guard would let wrong
-/// answers through. The dataset's own error may reach a percent.
-const Assessment::CaseErrors* deceptive_case(const Assessment& result, double tolerance) {
+/// A case on which a reduced model errs by far more than its equations let it expect, which shows a
+/// faulty basis. The dataset's own error may reach a percent.
+const Assessment::CaseErrors* deceptive_case(const FieldModel& model, const Assessment& result,
+                                             double tolerance) {
+  if (dynamic_cast<const ReducedModel*>(&model) == nullptr) return nullptr;
   const auto found = std::ranges::find_if(result.cases, [&](const auto& own) {
     return own.field_error > std::max({tolerance, 0.01, 3 * own.estimate});
   });
@@ -86,7 +89,8 @@ void Training::finish(const Dataset& dataset) {
     const double seconds = pupil.position.seconds + watch.seconds();
 
     // The test is of the model as it was stored.
-    Assessment result = assess(study, dataset, *make_surrogate(ModelFile(path)));
+    const std::unique_ptr<FieldModel> model = make_surrogate(ModelFile(path));
+    Assessment result = assess(study, dataset, *model);
     job_->summary()["surrogates"][name] = {
         {"method", pupil.settings->method},
         {"held_out_cases", result.cases.size()},
@@ -110,17 +114,17 @@ void Training::finish(const Dataset& dataset) {
                      result.histories.empty()
                          ? "not tested"
                          : fmt::format("{:.2f} %", 100 * result.worst_probe_error)));
-    if (const auto* deceptive = deceptive_case(result, study.tolerance())) {
+    if (const auto* deceptive = deceptive_case(*model, result, study.tolerance())) {
       std::filesystem::remove(path);
-      stopped_.push_back(
-          fmt::format("{}: it errs by {:.2g} % on {} but expects {:.2g} %, so it is not written. "
-                      "Train it on more "
-                      "cases or points, and remove any PETSC_OPTIONS that loosen the solver.",
-                      name, 100 * deceptive->field_error, study.describe_case(deceptive->index),
-                      100 * deceptive->estimate));
+      stopped_.push_back(fmt::format(
+          "{}: it errs by {:.3g} % on {} but expects {:.3g} %, so it is not written. Remove any "
+          "PETSC_OPTIONS that loosen the solver, or set solver.linear: cholesky, and run it all "
+          "again.",
+          name, 100 * deceptive->field_error, study.describe_case(deceptive->index),
+          100 * deceptive->estimate));
     } else if (result.cases.front().field_error > study.tolerance()) {
       job_->warn(fmt::format(
-          "{} misses the tolerance of {:g} % there, so it will hand cases over to the solver.",
+          "{} misses the tolerance of {:g} % there, so expect it to hand cases over to the solver.",
           name, 100 * study.tolerance()));
     }
     tested.push_back({name, std::move(result)});
