@@ -7,14 +7,20 @@ using Eigen::VectorXd;
 
 ProjectedEquations ProjectedEquations::restricted(const MatrixXd& field_columns,
                                                   const MatrixXd& potential_columns) const {
-  MatrixXd columns =
-      MatrixXd::Zero(fields() + potentials(), field_columns.cols() + potential_columns.cols());
-  columns.topLeftCorner(fields(), field_columns.cols()) = field_columns;
-  columns.bottomRightCorner(potentials(), potential_columns.cols()) = potential_columns;
+  const Eigen::Index first = field_columns.cols();
+  const Eigen::Index second = potential_columns.cols();
   ProjectedEquations result{{}, potential_columns.transpose() * terminal};
   if (linkage.size() > 0) result.linkage = field_columns.transpose() * linkage;
-  for (const MatrixXd& product : products)
-    result.products.emplace_back(columns.transpose() * product * columns);
+  // The columns of A and of phi do not mix, and the products are symmetric.
+  for (const MatrixXd& product : products) {
+    const MatrixXd upper = field_columns.transpose() * product.topRows(fields());
+    const MatrixXd lower =
+        potential_columns.transpose() * product.bottomRightCorner(potentials(), potentials());
+    const MatrixXd coupling = upper.rightCols(potentials()) * potential_columns;
+    result.products.emplace_back(first + second, first + second)
+        << upper.leftCols(fields()) * field_columns,
+        coupling, coupling.transpose(), lower * potential_columns;
+  }
   return result;
 }
 

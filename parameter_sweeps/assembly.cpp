@@ -53,7 +53,9 @@ void Assembly::put_run(std::size_t first, std::span<const std::string_view> reco
   std::string bytes;
   pack_values(bytes, checksums);
   file_->write(offsets_.back() + first * sizeof(double), bytes);
-  unsynced_bytes_ += records.size() * records.front().size();
+  // Short rows share pages with others that come later, which the disk would write again and again.
+  const std::size_t written = records.size() * records.front().size();
+  if (written >= run_bytes / 2) unsynced_bytes_ += written;
   if (unsynced_bytes_ < bytes_between_syncs) return;
   file_->start_sync();
   unsynced_bytes_ = 0;
