@@ -21,10 +21,16 @@ std::vector<std::vector<std::size_t>> partition(std::span<const Point> places,
   return pieces;
 }
 
-Outline::Outline(std::vector<std::size_t> all, std::span<const Point> positions)
-    : nodes(std::move(all)), indices(nodes.size()) {
-  std::iota(indices.begin(), indices.end(), 0);
+std::vector<Point> points_at(std::span<const std::size_t> nodes, std::span<const Point> positions) {
+  std::vector<Point> points;
+  points.reserve(nodes.size());
   for (const std::size_t node : nodes) points.push_back(positions[node]);
+  return points;
+}
+
+Outline::Outline(std::vector<std::size_t> all, std::span<const Point> positions)
+    : points(points_at(all, positions)), nodes(std::move(all)), indices(nodes.size()) {
+  std::iota(indices.begin(), indices.end(), 0);
 }
 
 void PieceNumbers::start_piece() {
@@ -38,13 +44,6 @@ std::size_t PieceNumbers::add(std::size_t node) {
     originals_.push_back(node);
   }
   return numbers_[node];
-}
-
-std::vector<Point> PieceNumbers::positions(std::span<const Point> whole) const {
-  std::vector<Point> own;
-  own.reserve(originals_.size());
-  for (const std::size_t node : originals_) own.push_back(whole[node]);
-  return own;
 }
 
 std::vector<std::size_t> PieceNumbers::restricted(std::span<const std::size_t> nodes) const {

@@ -13,6 +13,10 @@ namespace fluxloop {
                                                               const std::vector<bool>& heavy,
                                                               std::size_t count);
 
+/// The positions of some nodes.
+[[nodiscard]] std::vector<Point> points_at(std::span<const std::size_t> nodes,
+                                           std::span<const Point> positions);
+
 /// Nodes of which every piece of a mesh knows the places, though it has only some.
 struct Outline {
   std::vector<Point> points;
@@ -35,7 +39,6 @@ class PieceNumbers {
 
   /// The whole's number for each of the piece's nodes.
   [[nodiscard]] const std::vector<std::size_t>& originals() const { return originals_; }
-  [[nodiscard]] std::vector<Point> positions(std::span<const Point> whole) const;
   /// Those of the nodes that the piece has, in its numbers.
   [[nodiscard]] std::vector<std::size_t> restricted(std::span<const std::size_t> nodes) const;
   [[nodiscard]] Outline restricted(const Outline& whole) const;

@@ -1,7 +1,5 @@
 #include "meshes/skins.h"
 
-#include "meshes/topology.h"
-
 namespace fluxloop {
 namespace {
 
@@ -21,14 +19,6 @@ double distance_to(const std::array<Point, 3>& corners, const Point& point) {
   return std::isinf(nearest) ? std::abs(dot(point - corners[0], normal)) / norm(normal) : nearest;
 }
 
-/// A straight tetrahedron needs no quadrature.
-double volume_of(const VolumeMesh& volumes, std::size_t cell) {
-  if (volumes.shape() != Shape::tetrahedron || volumes.is_curved(cell))
-    return volumes.volume_of(cell);
-  const auto at = [&](std::size_t i) { return volumes.nodes()[volumes.cell(cell)[i]]; };
-  return std::abs(signed_volume(at(0), at(1), at(2), at(3))) / 6;
-}
-
 }  // namespace
 
 Skins::Skins(const DeviceMesh& device)
@@ -46,7 +36,7 @@ Skins::Skins(const DeviceMesh& device)
                      volumes.nodes()[nodes[last]]});
         area += norm(cross(b - a, c - a)) / 2;
       }
-      volume += (simplex ? 3 : 1) * volume_of(volumes, side.cell);
+      volume += (simplex ? 3 : 1) * volumes.volume_of(side.cell);
     }
     depths_.push_back(area > 0 ? volume / area : 0);
   }

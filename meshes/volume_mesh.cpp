@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "meshes/topology.h"
 
 namespace fluxloop {
 namespace {
@@ -40,13 +41,6 @@ VolumeMesh::VolumeMesh(const Mesh& mesh)
   }
   if (size() > 0) bounds_ = mesh.box_of(cells_.nodes);
   straighten(mesh.source);
-}
-
-Point VolumeMesh::middle_of_corners(std::size_t index) const {
-  const std::size_t count = info(shape()).corners.size();
-  Point sum{};
-  for (const std::size_t node : cell(index).first(count)) sum = sum + nodes_[node];
-  return (1 / static_cast<double>(count)) * sum;
 }
 
 double VolumeMesh::bulge_of(std::size_t index) const {
@@ -148,9 +142,14 @@ std::pair<Point, Jacobian> VolumeMesh::place_of(std::size_t index, const Point& 
   return {{-1, -1, -1}, mapped.second};
 }
 
-// By the Gauss rule of degree 2 or 3, whose points lie on the way to the corners.
+// A straight tetrahedron needs no quadrature. Other cells take the Gauss rule of degree 2 or 3,
+// whose points lie on the way to the corners.
 double VolumeMesh::volume_of(std::size_t index) const {
   const bool simplex = shape() == Shape::tetrahedron;
+  if (simplex && !is_curved(index)) {
+    const auto at = [&](std::size_t i) { return nodes_[cell(index)[i]]; };
+    return std::abs(signed_volume(at(0), at(1), at(2), at(3))) / 6;
+  }
   double sum = 0;
   for (const Point& corner : info(shape()).corners) {
     const Point place = centre_ + std::sqrt(simplex ? 0.2 : 1.0 / 3) * (corner - centre_);

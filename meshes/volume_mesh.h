@@ -43,8 +43,6 @@ class VolumeMesh {
   /// The reverse. For a point well outside the cell it is only somewhere outside too.
   [[nodiscard]] std::pair<Point, Jacobian> place_of(std::size_t index, const Point& point) const;
   [[nodiscard]] Point centre_of(std::size_t index) const { return map(index, middle_).first; }
-  /// Near that, and quicker.
-  [[nodiscard]] Point middle_of_corners(std::size_t index) const;
   [[nodiscard]] bool is_curved(std::size_t index) const;
   [[nodiscard]] double volume_of(std::size_t index) const;
   /// Replaces `found` with the cells that hold the point: none outside the mesh.

@@ -47,8 +47,7 @@ CaseStore::CaseStore(const World& world, const Study& study, const fs::path& out
   world.on_first_rank([&] { open_folder(out); });
   folder_ = world.broadcast(folder_);
   job_ = world.broadcast(job_);
-  if (const std::string names = world.broadcast(join(earlier_, "/")); !names.empty())
-    earlier_ = split(names, '/');
+  earlier_ = of_first_rank(world, earlier_);
   std::string findings = scan_dataset(world, out / dataset_name);
   world.together([&] { findings += scan_journals(world); });
   findings = world.gather(findings);

@@ -30,9 +30,7 @@ std::string seal_of(std::ifstream& file, std::size_t bytes) {
     checksum = checksum_of({block.data(), size}, checksum);
     bytes -= size;
   }
-  std::string seal;
-  pack(seal, checksum);
-  return seal;
+  return packed(checksum);
 }
 
 void seal(const fs::path& path) {

@@ -24,9 +24,7 @@ const RawFile& Journal::file() {
 
 // The key stands alone where the entry will start.
 void Journal::take_up(std::uint64_t key) {
-  std::string note;
-  pack(note, key);
-  file().write(size_, note);
+  file().write(size_, packed(key));
 }
 
 void Journal::give_up() {
@@ -37,8 +35,7 @@ void Journal::give_up() {
 }
 
 std::size_t Journal::append(std::uint64_t key, const PackedRecord& record) {
-  std::string trailer;
-  pack(trailer, Trailer{key, key ^ record.checksum()});
+  const std::string trailer = packed(Trailer{key, key ^ record.checksum()});
   file().write(size_, std::array<std::string_view, 2>{record.bytes(), trailer});
   size_ += record.bytes().size() + trailer.size();
   if (since_sync_.seconds() > seconds_between_syncs) {

@@ -34,7 +34,7 @@ class MeshedDevice final : public Device {
     all.terminals = layout_.terminals;
     all.further_nodes = filled_nodes(space_->node_numbers(), layout_.bodies, far_node());
     if (!layout_.open.points.empty()) {
-      free_space_.emplace(Outline(all.further_nodes, layout_.positions).points,
+      free_space_.emplace(points_at(all.further_nodes, layout_.positions),
                           std::move(layout_.sources), layout_.open.points, common.mirrors);
     }
     all.further_nodes.push_back(far_node());

@@ -120,11 +120,11 @@ MeshedLayout lay_out(const MeshedProblem& problem, const MeshSpace& space,
 
   const auto is_open = [](const DeviceMesh::Outer& face) { return face.kind == Mirror::none; };
   layout.open = {outer_nodes(space, device, is_open), layout.positions};
-  const Outline filled(filled_nodes(space.node_numbers(), layout.bodies, space.node_count()),
-                       layout.positions);
-  layout.sources = FreeSpace::cluster(filled.points);
+  const std::vector<Point> filled = points_at(
+      filled_nodes(space.node_numbers(), layout.bodies, space.node_count()), layout.positions);
+  layout.sources = FreeSpace::cluster(filled);
   if (problem.settings().applies_field)
-    layout.common.far_inductance = far_inductance(layout.common, filled.points);
+    layout.common.far_inductance = far_inductance(layout.common, filled);
   return layout;
 }
 
@@ -137,7 +137,7 @@ DeviceCutter::DeviceCutter(const MeshSpace& space, MeshedLayout whole, std::size
   std::vector<Point> places;
   std::vector<bool> filled;
   for (std::size_t cell = 0; cell < whole_.bodies.size(); ++cell) {
-    places.push_back(space.mesh().middle_of_corners(cell));
+    places.push_back(space.mesh().centre_of(cell));
     filled.push_back(whole_.bodies[cell] > 0);
   }
   cells_ = partition(places, filled, count);
@@ -154,7 +154,7 @@ MeshedPiece DeviceCutter::operator()(int rank) {
       .mesh = {.parts = {cut(space_->mesh().cells(), cells_[rank], corners_)}},
       .degree = space_->degree(),
       .layout = {whole_.common, whole_.method, whole_.coils, whole_.coil_faults, whole_.currents}};
-  piece.mesh.nodes = corners_.positions(space_->mesh().nodes());
+  piece.mesh.nodes = points_at(corners_.originals(), space_->mesh().nodes());
   MeshedLayout& own = piece.layout;
   const std::size_t width = space_->nodes_per_cell();
   for (const std::size_t cell : cells_[rank]) {
@@ -163,7 +163,7 @@ MeshedPiece DeviceCutter::operator()(int rank) {
       piece.node_numbers.push_back(static_cast<std::uint32_t>(nodes_.add(node)));
   }
   own.keys = nodes_.originals();
-  own.positions = nodes_.positions(whole_.positions);
+  own.positions = points_at(own.keys, whole_.positions);
   for (const auto lists :
        {&MeshedLayout::fixed, &MeshedLayout::terminals, &MeshedLayout::grounds}) {
     for (const Nodes& list : whole_.*lists) (own.*lists).push_back(nodes_.restricted(list));

@@ -17,9 +17,10 @@ SteelLayout lay_out(const SteelMesh& steel, double refinement, const LinearMetho
   layout.keys.resize(mesh.nodes.size());
   std::iota(layout.keys.begin(), layout.keys.end(), 0);
   const std::vector<bool> on_boundary = Topology(mesh).boundary_nodes();
-  std::vector<std::size_t> boundary = layout.keys;
-  std::erase_if(boundary, [&](std::size_t node) { return !on_boundary[node]; });
-  boundary.shrink_to_fit();
+  std::vector<std::size_t> boundary;
+  for (std::size_t node = 0; node < on_boundary.size(); ++node) {
+    if (on_boundary[node]) boundary.push_back(node);
+  }
   layout.boundary = {std::move(boundary), mesh.nodes};
   std::vector<Point> dipoles;
   for (const Part& part : mesh.parts) {
@@ -68,7 +69,7 @@ SteelLayout SteelCutter::operator()(int rank) {
     first += part.size();
     first_dipole += each * part.size();
   }
-  piece.mesh.nodes = nodes_.positions(whole_.mesh.nodes);
+  piece.mesh.nodes = points_at(nodes_.originals(), whole_.mesh.nodes);
   piece.keys = nodes_.originals();
   piece.boundary = nodes_.restricted(whole_.boundary);
   piece.dipoles = whole_.dipoles.pruned(places);

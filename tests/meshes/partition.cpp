@@ -43,7 +43,7 @@ TEST(Partition, EightPiecesOfACubeAreItsOctants) {
   Random random(2, 0);
   const std::vector<Point> places = scatter(random, 8000);
   for (const auto& cells : partition(places, std::vector<bool>(places.size()), 8)) {
-    const Box box = bounding_box(Outline(cells, places).points);
+    const Box box = bounding_box(points_at(cells, places));
     EXPECT_NEAR(box.diagonal(), std::sqrt(3), 0.1);
   }
 }
