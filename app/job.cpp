@@ -56,7 +56,8 @@ std::unique_ptr<FieldModel> Job::make_solver() const {
 std::unique_ptr<GuardedModel> Job::make_guard(const std::filesystem::path& model) const {
   if (model.empty()) return nullptr;
   auto guard = std::make_unique<GuardedModel>(*study_, ModelFile(model));
-  guard->take_solvers_from([this](const Case& job, double finest_scale) {
+  guard->take_solvers_from([this](const Case& job, double finest_scale, bool enriches) {
+    if (enriches) return fluxloop::make_solver(study_->source(), job, finest_scale);
     return shared(fluxloop::make_solver(study_->source(), job, finest_scale, bytes_elsewhere()));
   });
   return guard;

@@ -157,8 +157,8 @@ FieldModel& GuardedModel::solver_for(const Case& job, double finest_scale) {
   std::unique_ptr<FieldModel>& solver = solvers_[finest_scale];
   try {
     if (!solver)
-      solver = maker_ && !can_learn_ ? maker_(job, finest_scale)
-                                     : make_solver(study_->source(), job, finest_scale);
+      solver = maker_ ? maker_(job, finest_scale, can_learn_)
+                      : make_solver(study_->source(), job, finest_scale);
   } catch (const RunError& error) {
     throw RunError("{}. The solver would answer, but {}", verdict_.hand_over, error.what());
   }

@@ -34,8 +34,9 @@ struct Tally {
 /// So does a network, by way of a reduced model that takes over a device which it keeps failing on.
 class GuardedModel final : public FieldModel {
  public:
-  using SolverMaker =
-      std::function<std::unique_ptr<FieldModel>(const Case& job, double finest_scale)>;
+  /// A solver that `enriches` is about to enlarge the basis of a reduced model.
+  using SolverMaker = std::function<std::unique_ptr<FieldModel>(
+      const Case& job, double finest_scale, bool enriches)>;
 
   /// The study must outlive this, and is asked afresh for its tolerance.
   GuardedModel(const Study& study, ModelFile file);
@@ -50,7 +51,7 @@ class GuardedModel final : public FieldModel {
   [[nodiscard]] FieldModel& hand_over(const Case& job, const std::string& reason);
   /// For a run whose answers have been thrown away.
   void forget_answers() { tally_.answers = 0; }
-  /// For the hand-overs from which nothing is learned, in the place of a solver on this rank alone.
+  /// In the place of a solver in this process, on this rank alone.
   void take_solvers_from(SolverMaker maker) { maker_ = std::move(maker); }
   /// Without it, what would be a hand-over is a RunError.
   void allow_solver(bool allowed) { solver_allowed_ = allowed; }

@@ -60,7 +60,8 @@ if(FLUXLOOP_FEM AND FLUXLOOP_TRAINING)
   fluxloop_test(plugins
     SOURCES plugins/loops.cpp plugins/reduced.cpp plugins/runtime.cpp plugins/stepping.cpp
     LIBRARIES fluxloop_plugins fluxloop_runtime nlohmann_json::nlohmann_json)
-  fluxloop_python_test(embedding unsanitized)
+  include(guard.cmake)
+  include(hosts.cmake)
   fluxloop_python_test(manual.Quick unsanitized)
   fluxloop_python_test(manual.Slow long)
   fluxloop_test(stored SOURCES app/stored.cpp)

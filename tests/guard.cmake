@@ -1,0 +1,1 @@
+# Tests of what the guard lets a surrogate answer.
