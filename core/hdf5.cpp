@@ -1,6 +1,9 @@
 #include "core/hdf5.h"
 
+#include <fcntl.h>
 #include <hdf5.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -23,6 +26,40 @@ constexpr std::size_t max_whole_array = 500'000'000;
 void start_library() {
   H5dont_atexit();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+/// The properties with which every file is opened.
+class FileAccess {
+ public:
+  FileAccess() {
+    start_library();
+    id_ = H5Pcreate(H5P_FILE_ACCESS);
+    // The library's own flock fails on file systems without locks. It is not needed, since a file
+    // gets its final name only when it is whole, and is never written again.
+    H5Pset_file_locking(id_, false, true);
+  }
+  ~FileAccess() { H5Pclose(id_); }
+  FileAccess(const FileAccess&) = delete;
+  FileAccess& operator=(const FileAccess&) = delete;
+
+  [[nodiscard]] hid_t for_reading() const { return id_; }
+  /// From the 1.10 layout on, all metadata carry checksums, the index of the chunks among them.
+  [[nodiscard]] hid_t for_writing() const {
+    H5Pset_libver_bounds(id_, H5F_LIBVER_V110, H5F_LIBVER_V110);
+    return id_;
+  }
+
+ private:
+  hid_t id_;
+};
+
+/// Other programs that write HDF5, such as h5py, hold an exclusive flock meanwhile.
+void require_no_writer(const std::filesystem::path& path) {
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const bool held = flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  close(descriptor);
+  if (held)
+    throw InputError("{}: another program has it open for writing. Close it there.", path.string());
 }
 
 std::size_t element_count(const Shape& shape) {
@@ -77,24 +114,27 @@ Object::Handle Object::own(std::int64_t id) const {
 }
 
 Object Object::create(const std::filesystem::path& path, const std::string& format, int version) {
-  start_library();
-  // From the 1.10 layout on, all metadata carry checksums, the index of the chunks among them.
-  const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-  H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110);
-  const hid_t id = H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access);
-  H5Pclose(access);
-  Object file(std::make_shared<File>(File{path.string(), format, true}), id);
+  const FileAccess access;
+  Object file(std::make_shared<File>(File{path.string(), format, true}),
+              H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.for_writing()));
   file.set("format", format);
   file.set("format_version", version);
   file.set("written_by", fmt::format("fluxloop {}", fluxloop::version()));
   return file;
 }
 
+Object Object::amend(const std::filesystem::path& path) {
+  const FileAccess access;
+  return {std::make_shared<File>(File{path.string(), "", true}),
+          H5Fopen(path.c_str(), H5F_ACC_RDWR, access.for_writing())};
+}
+
 Object Object::open(const std::filesystem::path& path, const std::string& format, int version) {
   require_readable(path);
-  start_library();
+  require_no_writer(path);
+  const FileAccess access;
   Object file(std::make_shared<File>(File{path.string(), format, false}),
-              H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+              H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.for_reading()));
   if (const std::string found = file.text("format"); found != format) {
     throw InputError("{}: this is a {}, not a {}.", path.string(), found, format);
   }
@@ -257,22 +297,23 @@ std::size_t Object::offset_in_file() const {
   return offset;
 }
 
-std::pair<Object::Handle, Object::Handle> Object::select_row(std::size_t row) const {
+std::pair<Object::Handle, Object::Handle> Object::select_rows(std::size_t first,
+                                                              std::size_t count) const {
   const Shape whole = shape();
-  if (whole.empty() || row >= whole[0]) fail();
-  std::vector<hsize_t> count(whole.begin(), whole.end());
+  if (whole.empty() || first + count > whole[0]) fail();
+  std::vector<hsize_t> extent(whole.begin(), whole.end());
   std::vector<hsize_t> start(whole.size());
-  count[0] = 1;
-  start[0] = row;
+  extent[0] = count;
+  start[0] = first;
   const Handle in_file = own(H5Dget_space(*id_));
   check(
-      H5Sselect_hyperslab(*in_file, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
-  return {own(H5Screate_simple(static_cast<int>(count.size()), count.data(), nullptr)), in_file};
+      H5Sselect_hyperslab(*in_file, H5S_SELECT_SET, start.data(), nullptr, extent.data(), nullptr));
+  return {own(H5Screate_simple(static_cast<int>(extent.size()), extent.data(), nullptr)), in_file};
 }
 
 void Object::write_row(std::size_t row, Type type, std::string_view bytes) const {
   if (bytes.empty()) return;
-  const auto [in_memory, in_file] = select_row(row);
+  const auto [in_memory, in_file] = select_rows(row, 1);
   if (!fills(*in_memory, type, bytes.size()))
     throw RunError("{}: a row does not fit its array.", file_->path);
   check(H5Dwrite(*id_, native_type(type), *in_memory, *in_file, H5P_DEFAULT, bytes.data()));
@@ -283,9 +324,10 @@ void Object::write_row(std::size_t row, std::span<const double> values) const {
             {reinterpret_cast<const char*>(values.data()), values.size_bytes()});
 }
 
-void Object::read_row(std::size_t row, Type type, std::span<char> bytes) const {
+void Object::read_rows(std::size_t first, std::size_t count, Type type,
+                       std::span<char> bytes) const {
   if (bytes.empty()) return;
-  const auto [in_memory, in_file] = select_row(row);
+  const auto [in_memory, in_file] = select_rows(first, count);
   if (!fills(*in_memory, type, bytes.size())) fail();
   check(H5Dread(*id_, native_type(type), *in_memory, *in_file, H5P_DEFAULT, bytes.data()));
 }
@@ -294,8 +336,8 @@ std::vector<double> Object::read_row(std::size_t row) const {
   const Shape whole = shape();
   if (whole.empty()) fail();
   std::vector<double> values(element_count(whole) / std::max<std::size_t>(whole[0], 1));
-  read_row(row, Type::float64,
-           {reinterpret_cast<char*>(values.data()), sizeof(double) * values.size()});
+  read_rows(row, 1, Type::float64,
+            {reinterpret_cast<char*>(values.data()), sizeof(double) * values.size()});
   return values;
 }
 

@@ -22,7 +22,9 @@ class Object {
  public:
   /// Starts a file of ours, which names its `format` and that format's `version`.
   static Object create(const std::filesystem::path& path, const std::string& format, int version);
-  /// Opens a file of this format, in `version` or an earlier one.
+  /// Opens a file that this process has made and closed, to add to it.
+  static Object amend(const std::filesystem::path& path);
+  /// Opens a file of this format, in `version` or an earlier one, unless a program is writing it.
   static Object open(const std::filesystem::path& path, const std::string& format, int version);
 
   [[nodiscard]] bool has(const std::string& path) const;
@@ -53,13 +55,13 @@ class Object {
   /// Of an array. A row is all that has one value of the first index.
   [[nodiscard]] Shape shape() const;
   /// Where in the file the rows of an `add_array` start. They follow each other in little-endian
-  /// order, so any process can fill them once the file is closed.
+  /// order, so they can be filled without the library once the file is closed.
   [[nodiscard]] std::size_t offset_in_file() const;
   void write_row(std::size_t row, std::span<const double> values) const;
   [[nodiscard]] std::vector<double> read_row(std::size_t row) const;
-  /// The same for a row that has this type in memory. The bytes must be those of a whole row.
+  /// The same for rows that have this type in memory. The bytes must be those of the whole rows.
   void write_row(std::size_t row, Type type, std::string_view bytes) const;
-  void read_row(std::size_t row, Type type, std::span<char> bytes) const;
+  void read_rows(std::size_t first, std::size_t count, Type type, std::span<char> bytes) const;
 
   void set(const std::string& attribute, const std::string& text) const;
   void set(const std::string& attribute, int number) const;
@@ -83,7 +85,7 @@ class Object {
                                   std::size_t checksummed_rows) const;
   [[nodiscard]] Object whole_array(const std::string& path) const;
   [[nodiscard]] Handle text_type(std::size_t length) const;
-  [[nodiscard]] std::pair<Handle, Handle> select_row(std::size_t row) const;
+  [[nodiscard]] std::pair<Handle, Handle> select_rows(std::size_t first, std::size_t count) const;
 
   std::shared_ptr<const File> file_;
   Handle id_;

@@ -1,6 +1,6 @@
 #include "core/observations.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

@@ -35,7 +35,7 @@ class TrainerState {
     if (values.empty()) return;
     const std::string name = std::to_string(count_++);
     const std::span bytes(reinterpret_cast<char*>(values.data()), values.size_bytes());
-    if (restoring_) return group_.child(name).read_row(0, hdf5::Type::byte, bytes);
+    if (restoring_) return group_.child(name).read_rows(0, 1, hdf5::Type::byte, bytes);
     group_.add_array(name, {1, bytes.size()}, hdf5::Type::byte)
         .write_row(0, hdf5::Type::byte, {bytes.data(), bytes.size()});
   }

@@ -175,7 +175,7 @@ std::optional<PackedRecord> Dataset::record(std::size_t index) const {
   std::string bytes(packed_size(arrays_), '\0');
   std::span<char> rest = bytes;
   for (std::size_t i = 0; i < arrays_.size(); ++i) {
-    opened_[i].read_row(index, arrays_[i].type, rest.first(arrays_[i].row_bytes()));
+    opened_[i].read_rows(index, 1, arrays_[i].type, rest.first(arrays_[i].row_bytes()));
     rest = rest.subspan(arrays_[i].row_bytes());
   }
   PackedRecord record(std::move(bytes));
