@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <cstring>
 #include <functional>
@@ -42,7 +43,7 @@ class FileAccess {
   FileAccess(const FileAccess&) = delete;
   FileAccess& operator=(const FileAccess&) = delete;
 
-  [[nodiscard]] hid_t for_reading() const { return id_; }
+  [[nodiscard]] hid_t id() const { return id_; }
   /// From the 1.10 layout on, all metadata carry checksums, the index of the chunks among them.
   [[nodiscard]] hid_t for_writing() const {
     H5Pset_libver_bounds(id_, H5F_LIBVER_V110, H5F_LIBVER_V110);
@@ -134,7 +135,7 @@ Object Object::open(const std::filesystem::path& path, const std::string& format
   require_no_writer(path);
   const FileAccess access;
   Object file(std::make_shared<File>(File{path.string(), format, false}),
-              H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.for_reading()));
+              H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.id()));
   if (const std::string found = file.text("format"); found != format) {
     throw InputError("{}: this is a {}, not a {}.", path.string(), found, format);
   }
@@ -145,6 +146,28 @@ Object Object::open(const std::filesystem::path& path, const std::string& format
         path.string(), found, version);
   }
   return file;
+}
+
+// It has the earliest layout, since the library spoils the checksum in an image of a later one.
+Object Object::in_memory(std::string_view image) {
+  // The library tells such files apart by their names, which no file on a disk may have.
+  static std::atomic<std::size_t> count = 0;
+  const std::string name = fmt::format("/dev/null/{}", ++count);
+  const FileAccess access;
+  H5Pset_fapl_core(access.id(), std::size_t{1} << 22, false);
+  if (!image.empty()) H5Pset_file_image(access.id(), const_cast<char*>(image.data()), image.size());
+  return {std::make_shared<File>(File{"a file in memory", "model", image.empty()}),
+          image.empty() ? H5Fcreate(name.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.id())
+                        : H5Fopen(name.c_str(), H5F_ACC_RDONLY, access.id())};
+}
+
+std::string Object::image() const {
+  flush();
+  const ssize_t size = H5Fget_file_image(*id_, nullptr, 0);
+  check(size);
+  std::string bytes(size, '\0');
+  check(H5Fget_file_image(*id_, bytes.data(), bytes.size()));
+  return bytes;
 }
 
 bool Object::has(const std::string& path) const {

@@ -27,6 +27,11 @@ class Object {
   /// Opens a file of this format, in `version` or an earlier one, unless a program is writing it.
   static Object open(const std::filesystem::path& path, const std::string& format, int version);
 
+  /// A file that lies in memory alone: a new one, or for reading the one that `image` gave.
+  static Object in_memory(std::string_view image = {});
+  /// The bytes of such a file.
+  [[nodiscard]] std::string image() const;
+
   [[nodiscard]] bool has(const std::string& path) const;
   [[nodiscard]] Object child(const std::string& path) const;
   [[nodiscard]] Object add_group(const std::string& path) const;
