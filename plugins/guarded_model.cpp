@@ -167,6 +167,7 @@ FieldModel& GuardedModel::solver_for(const Case& job, double finest_scale) {
 
 FieldModel& GuardedModel::hand_over(const Case& job, const std::string& reason) {
   note_hand_over(reason);
+  if (scale_rule_) return solver_for(job, scale_rule_(job));
   const double own = job.problem->finest_scale();
   const double common = study_->survey().finest_scale;
   return solver_for(job, own < scale_slack * common ? own : common);

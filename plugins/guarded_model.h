@@ -53,6 +53,8 @@ class GuardedModel final : public FieldModel {
   void forget_answers() { tally_.answers = 0; }
   /// In the place of a solver in this process, on this rank alone.
   void take_solvers_from(SolverMaker maker) { maker_ = std::move(maker); }
+  /// Gives the finest scale of the mesh for a case that is handed over, in the study's place.
+  void take_scales_from(std::function<double(const Case&)> rule) { scale_rule_ = std::move(rule); }
   /// Without it, what would be a hand-over is a RunError.
   void allow_solver(bool allowed) { solver_allowed_ = allowed; }
 
@@ -95,6 +97,7 @@ class GuardedModel final : public FieldModel {
   std::size_t failures_ = 0;               ///< On that device.
   bool solver_allowed_ = true;
   SolverMaker maker_;
+  std::function<double(const Case&)> scale_rule_;
   std::map<double, std::unique_ptr<FieldModel>> solvers_;  ///< By the finest scale of their meshes.
   Attempt attempt_;
   bool can_learn_ = false;  ///< From the case that was last handed over.
