@@ -21,7 +21,6 @@ class ForwardingStepper : public Stepper {
   }
   [[nodiscard]] std::vector<double> powers() const override { return active().powers(); }
   [[nodiscard]] double error_estimate() const override { return active().error_estimate(); }
-  [[nodiscard]] double time_constant() const override { return active().time_constant(); }
 
  private:
   [[nodiscard]] virtual Stepper& active() const = 0;

@@ -4,9 +4,18 @@
 #include <cmath>
 
 namespace fluxloop {
+namespace {
 
+using Complex = std::complex<double>;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
+
+/// Quicker than the library's division, which guards against overflows that cannot happen here.
+Complex inverse(Complex value) {
+  return std::conj(value) / std::norm(value);
+}
+
+}  // namespace
 
 ProjectedState::ProjectedState(ProjectedEquations equations, MatrixXd probes,
                                std::span<const double> conductivities)
@@ -14,7 +23,8 @@ ProjectedState::ProjectedState(ProjectedEquations equations, MatrixXd probes,
       probes_(std::move(probes)),
       lags_(VectorXd::Zero(equations_.fields())),
       flux_(VectorXd::Zero(probes_.rows())) {
-  approach_ = gains_ = tried_lags_ = lags_;
+  approach_ = work_ = tried_lags_ = lags_;
+  responses_.resize(lags_.size(), 2 * most_inversion_terms);
   tried_flux_ = flux_;
   diagonalise(conductivities);
 }
@@ -48,38 +58,74 @@ void ProjectedState::set_lags(double current, const VectorXd& lags) {
   flux_ = current * direct_flux_ - mode_flux_ * lags_;
 }
 
-void ProjectedState::prepare(double duration) {
-  if (duration == duration_) return;
-  // Steps that differ only by rounding share their exponentials.
-  if (std::abs(duration - duration_) > 1e-12 * duration) {
-    approach_ = time_constants_.unaryExpr([&](double tau) { return -std::expm1(-duration / tau); });
-  }
+void ProjectedState::prepare(double duration, InversionRule rule) {
+  // Steps that differ only by rounding share their coefficients.
+  if (std::abs(duration - duration_) <= 1e-12 * duration && rule.data() == rule_.data()) return;
   duration_ = duration;
-  gains_ = weights_.cwiseProduct(time_constants_).cwiseProduct(approach_) / duration;
-  impedance_ = eliminated_->resistance() / 2 + weights_.dot(weights_ - gains_) / duration;
+  rule_ = rule;
+  if (rule.empty()) {
+    approach_ = time_constants_.unaryExpr([&](double tau) { return -std::expm1(-duration / tau); });
+    return;
+  }
+  approach_.setZero();
+  work_ = weights_.cwiseAbs2();
+  const auto taus = time_constants_.array();
+  for (Eigen::Index j = 0; j < std::ssize(rule); ++j) {
+    const Complex s = rule[j].node / duration;
+    const Complex share = rule[j].weight * inverse(rule[j].node);
+    auto real = responses_.col(2 * j);
+    auto imaginary = responses_.col(2 * j + 1);
+    real = ((1 + s.real() * taus).square() + (s.imag() * taus).square()).inverse();
+    imaginary.array() = -s.imag() * taus * real.array();
+    real.array() *= 1 + s.real() * taus;
+    approach_ += share.real() * real - share.imag() * imaginary;
+    inductances_[j] = {real.dot(work_), imaginary.dot(work_)};
+  }
 }
 
-double ProjectedState::idle_voltage() const {
-  return eliminated_->resistance() * current_ +
-         weights_.cwiseProduct(approach_).dot(lags_) / duration_;
+// With J the transform of I', each lag's is tau (lag + w J) / (1 + s tau), and the loop's voltages
+// add up to zero. Only changes are transformed back, so the rule's error is a share of those, and
+// does not grow with the number of steps.
+ProjectedState::Course ProjectedState::course_under(double duration, const Drive& drive) {
+  if (drive.kind == Drive::Kind::current)
+    return {duration, drive.value, (current_ + drive.value) / 2};
+  Course course{duration, current_, current_, drive.elastance > 0 ? pade_rule() : talbot_rule()};
+  prepare(duration, course.rule);
+  const double resistance = eliminated_->resistance() + drive.resistance;
+  work_ = weights_.cwiseProduct(lags_);
+  for (Eigen::Index j = 0; j < std::ssize(course.rule); ++j) {
+    const auto& [node, weight] = course.rule[j];
+    const Complex over_node = inverse(node);
+    const Complex over_s = duration * over_node;
+    const Complex series = over_s * (resistance + drive.elastance * over_s);
+    const Complex relaxing(responses_.col(2 * j).dot(work_), responses_.col(2 * j + 1).dot(work_));
+    course.rate[j] = (drive.value * over_s - series * current_ - relaxing) *
+                     inverse(series + drive.inductance + inductances_[j]);
+    const Complex change = weight * course.rate[j] * over_node;
+    course.end += change.real();
+    course.mean += (change * over_node).real();
+  }
+  return course;
 }
 
-double ProjectedState::current_after(double duration, const Drive& drive) {
-  if (drive.voltage_weight == 0) return drive.value / drive.current_weight;
-  prepare(duration);
-  return (drive.value - drive.voltage_weight * (idle_voltage() - impedance_ * current_)) /
-         (drive.voltage_weight * impedance_ + drive.current_weight);
-}
-
-double ProjectedState::try_step(double duration, double current) {
-  prepare(duration);
-  tried_current_ = current;
-  tried_lags_ = lags_ - lags_.cwiseProduct(approach_) + (current - current_) * gains_;
+double ProjectedState::try_step(const Course& course) {
+  prepare(course.duration, course.rule);
+  const double rise = course.end - current_;
+  // This becomes the rate of the current as each mode has seen it, and then the lag that it adds.
+  work_ = (course.rule.empty() ? rise / course.duration : 0) * approach_;
+  for (Eigen::Index j = 0; j < std::ssize(course.rule); ++j) {
+    const Complex rate = course.rule[j].weight * course.rate[j] / course.duration;
+    work_ += rate.real() * responses_.col(2 * j) - rate.imag() * responses_.col(2 * j + 1);
+  }
+  work_ = weights_.cwiseProduct(time_constants_).cwiseProduct(work_);
+  const double linkage = weights_.dot(rise * weights_ - work_ + lags_.cwiseProduct(approach_));
+  tried_current_ = course.end;
+  tried_lags_ = lags_ - lags_.cwiseProduct(approach_) + work_;
   // Lags that have all but faded would turn subnormal, which slows every later step.
   tried_lags_ = (tried_lags_.array().abs() < 1e-100).select(0, tried_lags_);
-  tried_flux_ = current * direct_flux_;
+  tried_flux_ = course.end * direct_flux_;
   tried_flux_.noalias() -= mode_flux_ * tried_lags_;
-  return idle_voltage() + impedance_ * (current - current_);
+  return eliminated_->resistance() * course.mean + linkage / course.duration;
 }
 
 void ProjectedState::accept() {

@@ -2,15 +2,27 @@
 
 #include <optional>
 
+#include "core/inverse_laplace.h"
 #include "core/projected_equations.h"
 #include "core/stepper.h"
 
 namespace fluxloop {
 
 /// The state of projected equations, in the eigenmodes of S. Each obeys tau z' + z = w I, and is
-/// integrated exactly under a current that changes linearly. Steps allocate nothing.
+/// integrated exactly under a current that changes linearly. Under a voltage the modes and the
+/// circuit are solved together, by their Laplace transform. Steps allocate nothing.
 class ProjectedState {
  public:
+  /// The current over one step.
+  struct Course {
+    double duration = 0;
+    double end = 0;
+    double mean = 0;
+    InversionRule rule;  ///< Empty if the current is linear.
+    /// The transform of its rate, at the rule's nodes.
+    std::array<std::complex<double>, most_inversion_terms> rate{};
+  };
+
   /// At rest. `probes` gives B from the field's coordinates.
   ProjectedState(ProjectedEquations equations, Eigen::MatrixXd probes,
                  std::span<const double> conductivities);
@@ -19,10 +31,9 @@ class ProjectedState {
   void set_conductivities(std::span<const double> conductivities);
   [[nodiscard]] const std::vector<double>& conductivities() const { return conductivities_; }
 
-  /// The current at the end of a step under this drive.
-  [[nodiscard]] double current_after(double duration, const Drive& drive);
+  [[nodiscard]] Course course_under(double duration, const Drive& drive);
   /// Works a step out without taking it, and returns its mean voltage.
-  double try_step(double duration, double current);
+  double try_step(const Course& course);
   [[nodiscard]] const Eigen::VectorXd& tried_flux() const { return tried_flux_; }
   /// Takes the step that was tried last.
   void accept();
@@ -33,10 +44,6 @@ class ProjectedState {
   /// B for a direct current of 1 A.
   [[nodiscard]] const Eigen::VectorXd& direct_flux() const { return direct_flux_; }
   [[nodiscard]] std::vector<double> powers() const;
-  [[nodiscard]] double time_constant() const {
-    const double resistance = eliminated_->resistance();
-    return resistance > 0 ? weights_.squaredNorm() / resistance : time_constants_.maxCoeff();
-  }
 
   [[nodiscard]] Eigen::VectorXd coordinates() const {
     return modes_ * (current_ * weights_ - lags_);
@@ -48,9 +55,7 @@ class ProjectedState {
 
  private:
   void diagonalise(std::span<const double> conductivities);
-  void prepare(double duration);
-  /// The mean voltage over a prepared step in which the current stays as it is.
-  [[nodiscard]] double idle_voltage() const;
+  void prepare(double duration, InversionRule rule);
 
   ProjectedEquations equations_;
   Eigen::MatrixXd probes_;
@@ -63,9 +68,13 @@ class ProjectedState {
   Eigen::VectorXd direct_flux_;
 
   double duration_ = 0;
+  InversionRule rule_;
   Eigen::VectorXd approach_;  ///< The share of each lag that fades in that time.
-  Eigen::VectorXd gains_;     ///< The lags that a rise of 1 A in that time leaves.
-  double impedance_ = 0;      ///< The mean voltage that it adds.
+  /// 1 / (1 + s tau) at the rule's nodes s, as [mode][node, with its real and imaginary part].
+  Eigen::MatrixXd responses_;
+  /// The flux linkage for 1 A at those nodes.
+  std::array<std::complex<double>, most_inversion_terms> inductances_{};
+  Eigen::VectorXd work_;
 
   double current_ = 0;
   Eigen::VectorXd lags_;

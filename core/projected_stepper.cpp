@@ -116,7 +116,9 @@ double ProjectedStepper::rise_time() const {
          data_.resolved_scale / 2;
 }
 
-void ProjectedStepper::watch(double duration, double current, double voltage) {
+void ProjectedStepper::watch(const ProjectedState::Course& course, double voltage) {
+  const double duration = course.duration;
+  const double current = course.end;
   const double window = rate_window * rise_time();
   const double approach = -std::expm1(-duration / window);
   tried_ = history_;
@@ -128,8 +130,7 @@ void ProjectedStepper::watch(double duration, double current, double voltage) {
   tried_.peak_current = std::max(tried_.peak_current, std::abs(current));
   tried_.peak_flux = std::max(tried_.peak_flux, whole_.tried_flux().norm());
   if (!inner_) return;
-  tried_.voltage_gap +=
-      approach * (inner_->try_step(duration, current) - voltage - tried_.voltage_gap);
+  tried_.voltage_gap += approach * (inner_->try_step(course) - voltage - tried_.voltage_gap);
   tried_.voltage_error = std::max(tried_.voltage_error, std::abs(tried_.voltage_gap));
   tried_.peak_voltage = std::max(tried_.peak_voltage, std::abs(voltage));
   tried_.flux_error =
@@ -162,9 +163,15 @@ ProjectedStepper::Fault ProjectedStepper::try_step(double duration, const Drive&
   check_step(duration, drive.value);
   whole_.set_conductivities(data_.conductivities);
   if (inner_) inner_->set_conductivities(data_.conductivities);
-  const double current = whole_.current_after(duration, drive);
-  const double voltage = whole_.try_step(duration, current);
-  watch(duration, current, voltage);
+  const ProjectedState::Course course = whole_.course_under(duration, drive);
+  const double current = course.end;
+  const double voltage = whole_.try_step(course);
+  watch(course, voltage);
+  if (drive.elastance > 0) {
+    tried_.capacitor_energy =
+        std::max(tried_.capacitor_energy, drive.value * drive.value / drive.elastance / 2);
+    tried_.gap_integral += duration * std::abs(tried_.voltage_gap);
+  }
   // Any current starts from nothing, so while it climbs its speed is set against where it is
   // heading. That spares only the terminals: the probes are judged by what has happened.
   const bool climbing = std::abs(current) >= tried_.peak_current;
@@ -177,6 +184,7 @@ ProjectedStepper::Fault ProjectedStepper::try_step(double duration, const Drive&
   if (inner_) inner_->accept();
   terminal_ = whole_.terminal();
   terminal_.mean_voltage = voltage;
+  terminal_.mean_current = course.mean;
   return Fault::none;
 }
 
@@ -186,6 +194,16 @@ void ProjectedStepper::conclude() {
   // Steps cannot be taken back, so whatever the fault, only a new run mends it.
   if (const Fault fault = judge(tried_.peak_current); fault != Fault::none)
     throw Unresolved("{}", explain(fault));
+  // An error of the voltage shifts a ringing's phase further in every period. Its integral counts
+  // against the flux that the whole circuit links at the peak current.
+  const double drift = estimate_margin * share(tried_.gap_integral * tried_.peak_current,
+                                               2 * tried_.capacitor_energy);
+  if (drift > tolerance_) {
+    throw Unresolved(
+        "over the whole run the model expects the circuit's current to drift by {:.2g} %",
+        100 * drift);
+  }
+  tried_.estimate = std::max(tried_.estimate, drift);
   history_ = tried_;
 }
 
@@ -226,11 +244,14 @@ void ProjectedStepper::resume(const ProjectedStepper& other, const VectorXd& coo
 template <typename Self, typename Visit>
 void ProjectedStepper::visit_numbers(Self& self, Visit&& visit) {
   auto& [time, start, estimate, expected_current, peak_current, peak_flux, peak_voltage, flux_error,
-         voltage_error, voltage_gap, current_lag, fastest_rate] = self.history_;
-  auto& [current, voltage, energy, power, mean_voltage] = self.terminal_;
-  for (auto* number : {&time, &start, &estimate, &expected_current, &peak_current, &peak_flux,
-                       &peak_voltage, &flux_error, &voltage_error, &voltage_gap, &current_lag,
-                       &fastest_rate, &current, &voltage, &energy, &power, &mean_voltage})
+         voltage_error, voltage_gap, current_lag, fastest_rate, capacitor_energy, gap_integral] =
+      self.history_;
+  auto& [current, voltage, energy, power, mean_voltage, mean_current] = self.terminal_;
+  for (auto* number :
+       {&time,        &start,        &estimate,     &expected_current, &peak_current,
+        &peak_flux,   &peak_voltage, &flux_error,   &voltage_error,    &voltage_gap,
+        &current_lag, &fastest_rate, &current,      &voltage,          &energy,
+        &power,       &mean_voltage, &mean_current, &capacitor_energy, &gap_integral})
     visit(*number);
 }
 
@@ -262,6 +283,10 @@ void ProjectedStepper::restore(std::span<const double> state) {
     History history_;
     Terminal terminal_;
   } numbers;
+  // A state that version 0.3.0 saved lacks the last three numbers, which then are zero.
+  std::vector<double> rest(read.numbers.begin(), read.numbers.end());
+  if (rest.size() == 17) rest.resize(20);
+  read.numbers = rest;
   visit_numbers(numbers, read);
   read.require(read.numbers.empty() && field.size() == lags.size());
   if (field.size() > data_.equations.fields() ||

@@ -61,7 +61,6 @@ class ProjectedStepper final : public Stepper {
   }
   [[nodiscard]] std::vector<double> powers() const override { return whole_.powers(); }
   [[nodiscard]] double error_estimate() const override { return history_.estimate; }
-  [[nodiscard]] double time_constant() const override { return whole_.time_constant(); }
   [[nodiscard]] std::vector<double> save() const override;
   /// A state from before the basis grew is taken too.
   void restore(std::span<const double> state) override;
@@ -81,6 +80,8 @@ class ProjectedStepper final : public Stepper {
     double voltage_gap = 0;
     double current_lag = 0;  ///< Behind a quick low-passed copy, which measures its rate.
     double fastest_rate = 0;
+    double capacitor_energy = 0;  ///< The most that a drive has held.
+    double gap_integral = 0;      ///< Of the voltage gap's magnitude, under such a drive.
   };
   template <typename Self, typename Visit>
   static void visit_numbers(Self& self, Visit&& visit);
@@ -89,7 +90,7 @@ class ProjectedStepper final : public Stepper {
   /// Of the current that the mesh was made for.
   [[nodiscard]] double rise_time() const;
   /// Makes the tried history that after a step which has been worked out.
-  void watch(double duration, double current, double voltage);
+  void watch(const ProjectedState::Course& course, double voltage);
   /// Sets its estimate, for a current that will reach `outlook`.
   [[nodiscard]] Fault judge(double outlook);
 

@@ -1,6 +1,5 @@
 #include "core/stepper.h"
 
-#include <algorithm>
 #include <cmath>
 
 namespace fluxloop {
@@ -14,15 +13,7 @@ void check_step(double duration, double value) {
 }
 
 void hold_voltage(Stepper& stepper, double duration, double volts) {
-  check_step(duration, volts);
-  constexpr double steps_per_time_constant = 50;
-  // The current has settled after this many time constants, and the rest is one step.
-  constexpr double settled = 40;
-  const double changing = std::min(duration, settled * stepper.time_constant());
-  const auto count =
-      static_cast<int>(std::ceil(steps_per_time_constant * changing / stepper.time_constant()));
-  for (int i = 0; i < count; ++i) stepper.step(changing / count, Drive::voltage(volts));
-  if (duration > changing * (1 + 1e-9)) stepper.step(duration - changing, Drive::voltage(volts));
+  stepper.step(duration, Drive::voltage(volts));
 }
 
 }  // namespace fluxloop

@@ -7,16 +7,23 @@
 
 namespace fluxloop {
 
-/// What decides the current at the end of a step, within which it changes linearly:
-///   voltage_weight * (the mean voltage over the step) + current_weight * current = value
-/// Any linear circuit can be put so, which couples it implicitly.
+/// What drives the device over a step. The stepper answers for the time error under either kind.
 struct Drive {
-  double voltage_weight = 0;
-  double current_weight = 1;
-  double value = 0;
+  enum class Kind {
+    current,  ///< It changes linearly, to `value` at the step's end.
+    voltage,  ///< A source that has `value` at the step's start, in series with the parts below.
+  };
 
-  [[nodiscard]] static Drive current(double amperes) { return {0, 1, amperes}; }
-  [[nodiscard]] static Drive voltage(double volts) { return {1, 0, volts}; }
+  Kind kind = Kind::current;
+  double value = 0;
+  double resistance = 0;
+  double inductance = 0;
+  /// 1 / C if the source is a capacitor, whose voltage falls as the current flows. The circuit may
+  /// then ring, and a step must last no more than a thirtieth of its period.
+  double elastance = 0;
+
+  [[nodiscard]] static Drive current(double amperes) { return {Kind::current, amperes}; }
+  [[nodiscard]] static Drive voltage(double volts) { return {Kind::voltage, volts}; }
 };
 
 /// Of the whole device at the end of a step, in SI.
@@ -26,6 +33,7 @@ struct Terminal {
   double magnetic_energy = 0;
   double joule_power = 0;
   double mean_voltage = 0;  ///< Over the step.
+  double mean_current = 0;  ///< Likewise.
 };
 
 /// The meshes are made for about this error, so a smaller one is no reason to give one up.
@@ -60,8 +68,6 @@ class Stepper {
   /// The largest error so far of B at the probes and of the voltage, against their peaks so far.
   /// The solver's is that of its mesh, where the current is faster than that was made for.
   [[nodiscard]] virtual double error_estimate() const = 0;
-  /// L / R at direct current, in s.
-  [[nodiscard]] virtual double time_constant() const = 0;
 
   /// All that `restore` needs, for a stepper of the same model and probes.
   [[nodiscard]] virtual std::vector<double> save() const = 0;
@@ -72,7 +78,7 @@ class Stepper {
 /// Throws InputError unless the duration is positive and the value finite.
 void check_step(double duration, double value);
 
-/// Holds a voltage, in as many steps as the current needs to follow it.
+/// Holds a voltage across the terminals, for any length of time.
 void hold_voltage(Stepper& stepper, double duration, double volts);
 
 }  // namespace fluxloop

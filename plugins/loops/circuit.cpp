@@ -1,6 +1,8 @@
-// A charged capacitor, a resistor and an inductor in series with the device. The circuit follows
-// the trapezoidal rule, and the device's mean voltage over each step is part of that same equation.
+// A charged capacitor, a resistor and an inductor in series with the device. The stepper solves
+// them together with it. The current is a sum of decaying exponentials that all start at time zero,
+// and of at most one damped sine, since there is one capacitor. The steps follow from that alone.
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/registry.h"
@@ -9,11 +11,46 @@
 namespace fluxloop::loops {
 namespace {
 
-constexpr double steps_per_rise_time = 50;
-constexpr double fewest_steps = 200;
-constexpr double most_steps = 2e5;
-/// The voltage follows the current's slope in the last step before an output, so that is short.
-constexpr double last_step_share = 0.02;
+/// Steps come in equal pairs, for Simpson's rule. A pair lasts at most this share of the time so
+/// far, so an exponential has faded before the steps outgrow it.
+constexpr double pair_share = 0.25;
+constexpr int pairs_per_period = 16;
+/// The phase then drifts by under 1e-4 rad.
+constexpr double most_periods = 5e5;
+/// The ringing has faded when a pair's current is straight to this share of the peak.
+constexpr double faded = 1e-9;
+/// No device has less inductance, in H.
+constexpr double least_inductance = 1e-12;
+
+/// Watches the current for its peak and for the period with which it rings.
+class Ringing {
+ public:
+  /// Takes the currents at the start, the middle and the end of a pair of steps.
+  void add(double start, double duration, const std::array<double, 3>& currents) {
+    const auto [first, middle, last] = currents;
+    const double bend = first - 2 * middle + last;
+    peak_ = std::max({peak_, std::abs(middle), std::abs(last)});
+    // The first pair may hold a jump, which is no parabola.
+    if (start > 0 && std::abs(last - first) < 2 * std::abs(bend))
+      peak_ = std::max(peak_, std::abs(middle - (last - first) * (last - first) / (8 * bend)));
+    if (period_ == 0 && first * last < 0) period_ = 2 * (start + duration * first / (first - last));
+    if (period_ == 0) return;
+    // Outputs may shorten a pair, which straightens it.
+    if (std::abs(bend) > faded * peak_ * std::pow(pairs_per_period * duration / period_, 2))
+      last_bend_ = start;
+    has_faded_ = has_faded_ || start > last_bend_ + period_;
+  }
+
+  [[nodiscard]] double peak() const { return peak_; }
+  /// Infinite before the current first reverses, and after the ringing has faded.
+  [[nodiscard]] double period() const { return period_ == 0 || has_faded_ ? INFINITY : period_; }
+
+ private:
+  double peak_ = 0;
+  double period_ = 0;
+  double last_bend_ = 0;
+  bool has_faded_ = false;
+};
 
 class Circuit final : public Loop {
  public:
@@ -49,21 +86,13 @@ class Circuit final : public Loop {
 
   [[nodiscard]] LoopResult run(const Study& study, FieldModel& model) const override {
     SteppedRun device(study, model);
-    const auto times = study.base().problem->times();
-    const double longest = std::clamp(*rise_time() / steps_per_rise_time, times.back() / most_steps,
-                                      times.back() / fewest_steps);
     // The device can only lower the current, and the run is judged again by its true peak.
     device.stepper().expect_current(
         voltage_ / std::max(std::hypot(std::sqrt(inductance_ / capacitance_), resistance_), 1e-9));
     State state{.voltage = voltage_};
-    double now = 0;
-    for (const double time : times) {
-      const double count = std::ceil((time - now) / longest);
-      const double last = last_step_share * (time - now) / count;
-      for (int i = 0; i < count; ++i) advance(device.stepper(), (time - now - last) / count, state);
-      advance(device.stepper(), last, state);
+    for (const double time : study.base().problem->times()) {
+      advance_to(time, device.stepper(), state);
       device.record();
-      now = time;
     }
     const double start = capacitance_ * voltage_ * voltage_ / 2;
     const double left = (capacitance_ * state.voltage * state.voltage +
@@ -72,8 +101,14 @@ class Circuit final : public Loop {
     const double missing =
         start - left - state.resistor_heat - state.device_heat - state.device.magnetic_energy;
     const double imbalance = start > 0 ? std::abs(missing) / start : 0;
+    if (!(imbalance <= time_accuracy)) {
+      throw RunError(
+          "the circuit's energy balances only to {:.2g} %, and must to {:g} %. Check the units of "
+          "the loop's settings, or shorten time.end.",
+          100 * imbalance, 100 * time_accuracy);
+    }
     return {device.tables(),
-            {{"peak_current_A", state.peak_current},
+            {{"peak_current_A", state.ringing.peak()},
              {"capacitor_voltage_V", state.voltage},
              {"initial_energy_J", start},
              {"energy_left_in_circuit_J", left},
@@ -81,29 +116,58 @@ class Circuit final : public Loop {
              {"device_heat_J", state.device_heat},
              {"magnetic_energy_J", state.device.magnetic_energy},
              {"energy_imbalance", imbalance}},
-            device.conclude(imbalance)};
+            device.conclude()};
   }
 
  private:
   struct State {
+    double time = 0;
     double voltage = 0;  ///< Of the capacitor.
     Terminal device;
-    double peak_current = 0;
+    Ringing ringing;
     double resistor_heat = 0;
     double device_heat = 0;
   };
 
+  void advance_to(double time, Stepper& stepper, State& state) const {
+    const double shortest =
+        1e-3 * std::sqrt(std::max(inductance_, least_inductance) * capacitance_);
+    while (state.time < time) {
+      const double period = state.ringing.period();
+      if (state.time > most_periods * period) {
+        throw RunError(
+            "the circuit rings with a period of {:.3g} s, and has not died down after the limit of "
+            "{} periods, beyond which its phase cannot be kept. Shorten time.end to {:.2g} s.",
+            period, most_periods, 0.95 * most_periods * period);
+      }
+      const double longest =
+          std::min(state.time > 0 ? pair_share * state.time : shortest, period / pairs_per_period);
+      const double count = std::ceil((time - state.time) / longest);
+      const double duration = (time - state.time) / count;
+      // Steps of one length share their coefficients, so a period's are planned at once.
+      const double planned = std::isinf(period) ? 1 : std::min<double>(count, pairs_per_period);
+      const double from = state.time;
+      for (int i = 0; i < planned; ++i) advance(stepper, duration, state);
+      state.time = planned == count ? time : from + planned * duration;
+    }
+  }
+
   void advance(Stepper& stepper, double duration, State& state) const {
-    const Terminal before = state.device;
-    const double losses = duration / (4 * capacitance_) + resistance_ / 2;
-    stepper.step(duration, {1, losses + inductance_ / duration,
-                            state.voltage + (inductance_ / duration - losses) * before.current});
-    state.device = stepper.terminal();
-    const double mean = (before.current + state.device.current) / 2;
-    state.voltage -= duration * mean / capacitance_;
-    state.peak_current = std::max(state.peak_current, std::abs(state.device.current));
-    state.resistor_heat += duration * resistance_ * mean * mean;
-    state.device_heat += duration * (before.joule_power + state.device.joule_power) / 2;
+    std::array<double, 3> currents{};
+    for (std::size_t i = 0; i < currents.size(); ++i) {
+      if (i > 0) {
+        stepper.step(duration / 2, {Drive::Kind::voltage, state.voltage, resistance_, inductance_,
+                                    1 / capacitance_});
+        state.device = stepper.terminal();
+        state.voltage -= duration / 2 * state.device.mean_current / capacitance_;
+      }
+      currents[i] = state.device.current;
+      const double weight = (i == 1 ? 4 : 1) * duration / 6;
+      state.resistor_heat += weight * resistance_ * currents[i] * currents[i];
+      state.device_heat += weight * state.device.joule_power;
+    }
+    state.ringing.add(state.time, duration, currents);
+    state.time += duration;
   }
 
   double capacitance_ = 0;

@@ -170,7 +170,7 @@ class Heating final : public Loop {
              {"heat_J", heat},
              {"magnetic_energy_J", stored},
              {"energy_imbalance", imbalance}},
-            device.conclude(imbalance)};
+            device.conclude()};
   }
 
   std::vector<Body> bodies_;

@@ -51,20 +51,14 @@ std::vector<Table> SteppedRun::tables(std::span<const std::string> own_columns) 
   return {table, job_->problem->probe_table(*job_->probes, flux_)};
 }
 
-std::vector<std::string> SteppedRun::conclude(double energy_imbalance) const {
+std::vector<std::string> SteppedRun::conclude() const {
   stepper_->conclude();
   std::vector<std::string> warnings;
   if (stepper_->error_estimate() > std::max(tolerance_, least_mesh_fault)) {
     warnings.push_back(
         fmt::format("the current changes faster than the mesh resolves, for an error of perhaps "
-                    "{:.2g}. Raise mesh.refinement.",
-                    stepper_->error_estimate()));
-  }
-  if (!(energy_imbalance <= 1e-3)) {
-    warnings.push_back(
-        fmt::format("the energy balances only to {:.2g}, since the run is very long against its "
-                    "fastest change. Shorten time.end.",
-                    energy_imbalance));
+                    "{:.2g} %. Raise mesh.refinement.",
+                    100 * stepper_->error_estimate()));
   }
   return warnings;
 }

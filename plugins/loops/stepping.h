@@ -5,6 +5,10 @@
 
 namespace fluxloop::loops {
 
+/// What stepping in time may add to the error of a loop's results over the whole run, as a share
+/// of each one's peak.
+inline constexpr double time_accuracy = 1e-3;
+
 /// Refuses a base case that has no time.
 void require_transient(const Section& top, const Case& base);
 /// Also one that does not start from rest.
@@ -23,7 +27,7 @@ class SteppedRun {
   [[nodiscard]] std::vector<Table> tables(std::span<const std::string> own_columns = {}) const;
 
   /// Ends the run, and returns its warnings.
-  [[nodiscard]] std::vector<std::string> conclude(double energy_imbalance) const;
+  [[nodiscard]] std::vector<std::string> conclude() const;
 
  private:
   double tolerance_;
