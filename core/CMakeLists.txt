@@ -11,7 +11,9 @@ fluxloop_library(core
     table.cpp table_layout.cpp table_notes.cpp table_reader.cpp text.cpp trace.cpp trainer.cpp
     unit_cube.cpp units.cpp validation_settings.cpp waveform.cpp waveform_file.cpp
   PUBLIC fmt::fmt
-  PRIVATE yaml-cpp Boost::headers Eigen3::Eigen PkgConfig::HDF5 PkgConfig::DEFLATE ${CMAKE_DL_LIBS})
+  PRIVATE
+    $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>  # 0.8 renamed it.
+    Boost::headers Eigen3::Eigen PkgConfig::HDF5 PkgConfig::DEFLATE ${CMAKE_DL_LIBS})
 set_source_files_properties(installation.cpp
   PROPERTIES COMPILE_DEFINITIONS FLUXLOOP_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(product.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)

@@ -36,6 +36,28 @@ std::string with_plain_blanks(std::string_view text) {
   return plain;
 }
 
+/// Replaces a map's child by the entries of the map, or the list of maps, that it holds. The map's
+/// own keys win over those, and an earlier map's over a later one's.
+void merge(Node& map, std::size_t child) {
+  const auto at = map.children.begin() + static_cast<std::ptrdiff_t>(child);
+  Node given = std::move(*at);
+  const auto after = map.children.erase(at);
+  std::set<std::string> taken;
+  for (const Node& own : map.children) taken.insert(lower_case(own.key));
+  std::vector<Node> merged;
+  for (const Node& source :
+       given.kind == Node::Kind::list ? std::span(given.children) : std::span(&given, 1)) {
+    if (source.kind != Node::Kind::map) {
+      throw InputError("{}: << merges a map or a list of maps. Give one, as in <<: *copper.",
+                       given.place);
+    }
+    std::ranges::copy_if(source.children, std::back_inserter(merged),
+                         [&](const Node& entry) { return !taken.contains(lower_case(entry.key)); });
+    for (const Node& entry : source.children) taken.insert(lower_case(entry.key));
+  }
+  map.children.insert(after, merged.begin(), merged.end());
+}
+
 /// Builds a tree from yaml-cpp's events. Its own loader is slower, and at a comma outside all
 /// brackets finds one empty document after another until the memory runs out.
 class TreeBuilder final : public YAML::EventHandler {
@@ -44,8 +66,13 @@ class TreeBuilder final : public YAML::EventHandler {
       : source_(std::move(source)), folder_(std::move(folder)), has_lines_(has_lines) {}
 
   Node parse(const std::string& text) {
+    text_ = with_plain_blanks(text);
+    if (const std::size_t at = text_.find('\0'); at != std::string::npos) {
+      throw InputError("{}: this line holds a zero byte. Save the study as plain UTF-8 text.",
+                       place(std::ranges::count(text_.substr(0, at), '\n')));
+    }
     try {
-      std::istringstream stream(with_plain_blanks(text));
+      std::istringstream stream(text_);
       YAML::Parser parser(stream);
       while (parser.HandleNextDocument(*this)) anchors_.clear();
       return std::move(root_);
@@ -65,6 +92,8 @@ class TreeBuilder final : public YAML::EventHandler {
     YAML::anchor_t anchor = YAML::NullAnchor;
     std::optional<Node> key;  ///< It waits for its value.
     std::set<std::string> seen;
+    bool key_merges = false;                 ///< That key is YAML's merge key, a plain <<.
+    std::optional<std::size_t> merge_place;  ///< The child that holds what is to be merged.
   };
 
   void OnDocumentStart(const YAML::Mark& mark) override {
@@ -73,10 +102,12 @@ class TreeBuilder final : public YAML::EventHandler {
   }
   void OnDocumentEnd() override {}
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    if (!open_.empty()) refuse_blank(open_.back(), mark);
     add(make(Node::Kind::null, mark), anchor);
   }
-  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
+    if (!open_.empty() && !open_.back().key) open_.back().key_merges = text == "<<" && tag != "!";
     add(make(Node::Kind::scalar, mark, text), anchor);
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -96,8 +127,32 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnSequenceEnd() override { close(); }
   void OnMapEnd() override { close(); }
 
-  [[nodiscard]] std::string place(const YAML::Mark& mark) const {
-    return has_lines_ && !mark.is_null() ? fmt::format("{}:{}", source_, mark.line + 1) : source_;
+  /// Lines count from 0.
+  [[nodiscard]] std::string place(std::ptrdiff_t line) const {
+    return has_lines_ && line >= 0 ? fmt::format("{}:{}", source_, line + 1) : source_;
+  }
+  [[nodiscard]] std::string place(const YAML::Mark& mark) const { return place(mark.line); }
+
+  /// yaml-cpp marks a blank item of a list at whatever follows it, which may be lines later.
+  [[nodiscard]] int line_of_blank_item(const YAML::Mark& mark) const {
+    const std::vector<std::string> lines = split(text_, '\n');
+    for (int i = std::min<int>(mark.line, std::ssize(lines) - 1); i >= 0; --i) {
+      const std::string_view line = trim(std::string_view(lines[i]).substr(0, lines[i].find('#')));
+      if (i < mark.line && !line.empty()) return line == "-" ? i : mark.line;
+    }
+    return mark.line;
+  }
+
+  [[noreturn]] void refuse_blank(const Open& parent, const YAML::Mark& mark) const {
+    const bool in_list = parent.node.kind == Node::Kind::list;
+    if (!in_list && !parent.key) throw InputError("{}: a key must be a plain name.", place(mark));
+    std::vector<std::string> path;
+    for (const Open& level : open_)
+      path.push_back(level.key ? level.key->text : std::to_string(level.node.children.size()));
+    throw InputError("{}: {}: the value is blank or null. Give one, or remove {}.",
+                     in_list ? place(line_of_blank_item(mark)) : parent.key->place, join(path, "."),
+                     in_list ? "this item of the list"
+                             : "the key; for a section with all its defaults, write {}");
   }
 
   [[noreturn]] static void refuse_size(const std::string& place) {
@@ -121,6 +176,7 @@ class TreeBuilder final : public YAML::EventHandler {
   void close() {
     Open last = std::move(open_.back());
     open_.pop_back();
+    if (last.merge_place) merge(last.node, *last.merge_place);
     add(std::move(last.node), last.anchor);
   }
 
@@ -139,6 +195,7 @@ class TreeBuilder final : public YAML::EventHandler {
     if (const auto key = std::exchange(parent.key, std::nullopt)) {
       node.key = key->text;
       node.place = key->place;
+      if (std::exchange(parent.key_merges, false)) parent.merge_place = parent.node.children.size();
     }
     parent.node.children.push_back(std::move(node));
   }
@@ -155,6 +212,7 @@ class TreeBuilder final : public YAML::EventHandler {
   std::string source_;
   std::string folder_;
   bool has_lines_;
+  std::string text_;
   Node root_{.place = source_, .folder = folder_};
   std::vector<Open> open_;
   std::map<YAML::anchor_t, Node> anchors_;
@@ -212,8 +270,11 @@ void emit(YAML::Emitter& out, const Node& node) {
   } else {
     if (node.children.empty()) out << YAML::Flow;
     out << YAML::BeginMap;
-    for (const Node& child : node.children)
-      emit(out << YAML::Key << child.key << YAML::Value, child);
+    for (const Node& child : node.children) {
+      out << YAML::Key;
+      if (child.key == "<<") out << YAML::DoubleQuoted;
+      emit(out << child.key << YAML::Value, child);
+    }
     out << YAML::EndMap;
   }
 }

@@ -64,8 +64,7 @@ const Node* Section::peek(const std::string& key) const {
   if (const std::size_t last = declared_.size() - 1;
       node == nullptr && last < node_->children.size() && node_->children[last].key == key)
     node = &node_->children[last];
-  if (node == nullptr) node = node_->find(key);
-  return node != nullptr && node->kind != Node::Kind::null ? node : nullptr;
+  return node != nullptr ? node : node_->find(key);
 }
 
 std::vector<std::string> Section::keys() const {
