@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <regex>
 
 #include "core/error.h"
 #include "core/table_notes.h"
@@ -166,6 +167,15 @@ std::string unit_before(const Node* factor, const std::string& si_unit) {
   return std::string(quantity && std::ranges::count(signal_units, *quantity) > 0 ? *quantity : "V");
 }
 
+/// Whether a heading mentions a multiple of a signal's unit, as "CH1 (mV rms)" and "I [nA]" do.
+bool mentions_multiple(const std::string& heading) {
+  static const std::regex multiple(
+      "(^|[^a-z])(f|p|n|u|\u00b5|\u03bc|m|k|pico|nano|micro|milli|kilo|mega)"
+      "(v|a|t|g|volts?|amps?|amperes?|teslas?|gauss)(rms|pk|pp|p|dc|ac)?([^a-z]|$)",
+      std::regex::icase);
+  return std::regex_search(heading, multiple);
+}
+
 }  // namespace
 
 void ColumnChoice::read(Section& section, Role role) {
@@ -175,6 +185,7 @@ void ColumnChoice::read(Section& section, Role role) {
   section.add("value", value,
               {.doc = "The column of values, likewise. By default the unit tells which."});
   const Node* given = section.peek("factor");
+  has_factor = given != nullptr;
   si_unit = unit_before(given, purpose.si_unit);
   const bool converts = given != nullptr && given->text.find('/') != std::string::npos;
   const std::string above = purpose.si_unit.empty() ? "1" : purpose.si_unit;
@@ -259,10 +270,14 @@ std::pair<std::size_t, UnitSize> value_column(const TableReader& table, const Co
   if (heading.unit.empty()) return {column, {}};
   if (const auto unit = table.unit_of(column, choice.si_unit)) return {column, *unit};
   if (!column_quantity(heading.unit)) {
+    // The brackets hold a remark, or a unit that only the user's factor can convert.
+    const bool is_multiple = mentions_multiple(heading.text);
+    if (choice.has_factor && !is_multiple) return {column, {}};
     throw InputError(
-        "{}: the value column \"{}\" is in \"{}\", which is no unit of {}. Write one, or remove it "
-        "and give {}.factor.",
-        table.source(), heading.text, heading.unit, choice.purpose.noun, choice.purpose.key);
+        "{}: the value column \"{}\" is in \"{}\", which is no unit of {}. Write one, or {}give "
+        "{}.factor.",
+        table.source(), heading.text, heading.unit, choice.purpose.noun,
+        is_multiple ? "remove it and " : "", choice.purpose.key);
   }
   const bool is_field = pure && column_quantity(heading.unit) == "T";
   ask_for_columns(

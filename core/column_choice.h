@@ -26,6 +26,7 @@ struct ColumnChoice {
   std::string si_unit = purpose.si_unit;  ///< Of the column that the factor converts.
   double interval = 0;                    ///< Between samples; zero if the table has its times.
   double start = 0;
+  bool has_factor = false;  ///< The user gave one.
 
   /// Declares the settings. A factor that is given has the `role`.
   void read(Section& section, Role role);

@@ -38,7 +38,12 @@ std::string read_file(const std::filesystem::path& path, std::uintmax_t size_lim
 }
 
 std::string_view as_text(std::string_view bytes, const std::filesystem::path& path) {
-  if (bytes.find('\0') != std::string::npos) {
+  // Instruments pad their text with zero bytes too, but neither start with one nor write the other
+  // control characters.
+  const std::string_view start = bytes.substr(0, 1000);
+  if (const std::size_t zero = start.find('\0');
+      zero < 4 || (zero != std::string::npos &&
+                   start.find_first_of("\1\2\3\4\5\6\7\10\32") != std::string::npos)) {
     throw InputError("{}: this is a binary or UTF-16 file. Save it as plain UTF-8 text.",
                      path.string());
   }

@@ -5,24 +5,20 @@
 #include <set>
 
 #include "core/error.h"
-#include "core/text.h"
+#include "core/flux_columns.h"
 
 namespace fluxloop {
 namespace {
 
 MeasuredColumn column_at(const TableReader& table, std::size_t index, UnitSize unit) {
   MeasuredColumn column{index, unit};
-  std::string name = lower_case(table.headings()[index].name);
-  std::ranges::replace_if(
-      name, [](char c) { return std::string_view("_-.()").find(c) != std::string_view::npos; },
-      ' ');
-  for (const std::string& word : split(name, ' ')) {
+  for (const std::string& word : distinguishing_words(table.headings()[index].name)) {
     const auto among = [&](std::initializer_list<std::string_view> words) {
       return std::ranges::count(words, word) > 0;
     };
-    if (among({"bx", "by", "bz", "x", "y", "z"})) {
+    if (among({"x", "y", "z"})) {
       column.component = static_cast<Component>(word.back() - 'x');
-    } else if (among({"magnitude", "|b|"})) {
+    } else if (among({"magnitude", "|b|", "absolute", "abs"})) {
       column.component = Component::magnitude;
     } else if (among({"re", "real"})) {
       column.phase = 0;
@@ -32,7 +28,7 @@ MeasuredColumn column_at(const TableReader& table, std::size_t index, UnitSize u
       column.crest = word == "rms" ? std::numbers::sqrt2 : 1;
     } else if (among({"induced"})) {
       column.induced = true;
-    } else if (!among({"", "b", "field", "total", "measured"})) {
+    } else {
       column.plain = false;
     }
   }

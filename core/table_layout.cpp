@@ -18,6 +18,14 @@ constexpr std::size_t max_cell_bytes = 1000;
 
 constexpr auto is_line_break = [](char c) { return c == '\n' || c == '\r'; };
 
+/// Instruments pad a cell with zero bytes as well as with blanks.
+std::string_view unpadded(std::string_view cell) {
+  const auto pads = [](char c) { return c == ' ' || c == '\t' || c == '\0' || is_line_break(c); };
+  while (!cell.empty() && pads(cell.front())) cell.remove_prefix(1);
+  while (!cell.empty() && pads(cell.back())) cell.remove_suffix(1);
+  return cell;
+}
+
 /// In "Time (ms)" the space separates no columns.
 bool precedes_unit(std::string_view rest) {
   return trim(rest).find_first_of("([") == 0;
@@ -198,7 +206,7 @@ void split_quoted(std::string_view line, char separator, std::vector<std::string
     const char c = line[i];
     if (c == '"' && quoted && line.substr(i).starts_with("\"\"")) {
       cells.back() += line[i++];
-    } else if (c == '"' && (quoted || trim(cells.back()).empty())) {
+    } else if (c == '"' && (quoted || unpadded(cells.back()).empty())) {
       quoted = !quoted;
     } else if (is_line_break(c)) {
       if (!cells.back().ends_with(' ')) cells.back() += ' ';
@@ -211,7 +219,7 @@ void split_quoted(std::string_view line, char separator, std::vector<std::string
     }
   }
   for (std::string& cell : cells) {
-    if (trim(cell).size() != cell.size()) cell = std::string(trim(cell));
+    if (unpadded(cell).size() != cell.size()) cell = std::string(unpadded(cell));
   }
 }
 
@@ -221,7 +229,7 @@ void split_plain(std::string_view line, char separator, std::vector<std::string>
   for (std::size_t start = 0; start < line.size();) {
     const std::size_t end = std::min(line.find(separator, start), line.size());
     if (count == cells.size()) cells.emplace_back();
-    cells[count++] = trim(line.substr(start, end - start));
+    cells[count++] = unpadded(line.substr(start, end - start));
     start = end + 1;
   }
   cells.resize(count);
@@ -263,6 +271,14 @@ Heading parse_heading(const std::string& text) {
       std::ranges::any_of(std::array{"channel", "kanal", "ch", "input"},
                           [&](const char* word) { return equal_ignoring_case(name, word); });
   if (!bracketed && (is_channel || !is_unit(unit))) return {text, text, ""};
+  // In "Shunt (mV) (filtered)" the unit comes before a remark. One with a number may be a scale.
+  if (bracketed && !is_unit(unit) && unit.find_first_of("0123456789") == std::string_view::npos &&
+      name.size() < max_cell_bytes) {
+    const std::string before(trim(whole.substr(0, cut)));
+    const Heading inner = parse_heading(before);
+    if (is_unit(inner.unit) && !before.ends_with(' ' + inner.unit))
+      return {text, inner.name + ' ' + text.substr(cut), inner.unit};
+  }
   return {text, name, std::string(unit)};
 }
 
@@ -296,6 +312,9 @@ void split_cells(std::string_view line, char separator, std::vector<std::string>
     split_plain(line, separator, cells);
   }
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  // One within a cell would cut short any message or name that holds it.
+  if (line.find('\0') == std::string_view::npos) return;
+  for (std::string& cell : cells) std::ranges::replace(cell, '\0', '?');
 }
 
 std::optional<double> parse_cell(std::string_view given) {

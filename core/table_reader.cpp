@@ -10,6 +10,9 @@
 namespace fluxloop {
 namespace {
 
+/// In bytes. A block that was never written reads as zeros.
+constexpr std::size_t disk_block = 512;
+
 /// Whether "1,234" could as well be a whole number with its thousands grouped.
 bool might_be_grouped(std::string_view cell, char mark) {
   const std::size_t first = cell.find_first_of("0123456789");
@@ -21,7 +24,7 @@ bool might_be_grouped(std::string_view cell, char mark) {
 }  // namespace
 
 TableReader::TableReader(std::string source, std::string_view content)
-    : source_(std::move(source)), content_(content) {
+    : source_(std::move(source)), content_(content.substr(0, content.find_last_not_of('\0') + 1)) {
   TableLayout layout = find_layout(source_, content_);
   separator_ = layout.separator;
   headings_ = std::move(layout.headings);
@@ -58,7 +61,13 @@ std::optional<UnitSize> TableReader::unit_of(std::size_t column, std::string_vie
 std::pair<std::size_t, UnitSize> TableReader::require(std::span<const std::string> names,
                                                       std::string_view si_unit,
                                                       std::string_view example) const {
-  const auto found = columns_named(names);
+  auto found = columns_named(names);
+  // A position "x (m)" may stand beside a component "X (nT)".
+  if (found.size() > 1) {
+    std::erase_if(found, [&](std::size_t i) {
+      return column_quantity(headings_[i].unit).value_or(si_unit) != si_unit;
+    });
+  }
   if (found.size() != 1) {
     throw InputError("{}: it needs exactly one column such as {}. Its columns are: {}.", source_,
                      example, list_columns());
@@ -87,6 +96,8 @@ bool TableReader::next_row() {
     const std::string_view line = take_line(content_, offset_);
     line_ += line.find('\n') == std::string_view::npos ? 1 : 1 + std::ranges::count(line, '\n');
     if (line.size() > max_line_bytes) fail("the line is longer than the limit of 1 MB.");
+    if (line.size() >= disk_block && line.find(std::string(disk_block, '\0')) != std::string::npos)
+      fail("a long run of zero bytes stands here, as where rows were lost. Remove it.");
     split_cells(line, separator_, cells_);
     if (cells_.empty() || is_comment(line)) continue;
     if (cells_.size() > headings_.size()) {

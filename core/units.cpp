@@ -86,11 +86,12 @@ constexpr auto units = std::to_array<Unit>({
 
 /// Words for prefixes and units, each before any that it contains.
 constexpr auto spellings = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"\u00b5", "u"}, {"\u03bc", "u"},    {"micro", "u"},   {"milli", "m"},    {"nano", "n"},
-    {"kilo", "k"},   {"mega", "M"},      {"seconds", "s"}, {"second", "s"},   {"secs", "s"},
-    {"sec", "s"},    {"amperes", "A"},   {"ampere", "A"},  {"amps", "A"},     {"amp", "A"},
-    {"volts", "V"},  {"volt", "V"},      {"tesla", "T"},   {"gauss", "G"},    {"metres", "m"},
-    {"meters", "m"}, {"degrees", "deg"}, {"ohms", "ohm"},  {"\u03a9", "ohm"}, {"\u2126", "ohm"},
+    {"\u00b5", "u"},   {"\u03bc", "u"},   {"micro", "u"},   {"milli", "m"},     {"nano", "n"},
+    {"kilo", "k"},     {"mega", "M"},     {"seconds", "s"}, {"second", "s"},    {"secs", "s"},
+    {"sec", "s"},      {"amperes", "A"},  {"ampere", "A"},  {"amps", "A"},      {"amp", "A"},
+    {"volts", "V"},    {"volt", "V"},     {"teslas", "T"},  {"tesla", "T"},     {"gs", "G"},
+    {"gauss", "G"},    {"metres", "m"},   {"meters", "m"},  {"degrees", "deg"}, {"ohms", "ohm"},
+    {"\u03a9", "ohm"}, {"\u2126", "ohm"},
 });
 
 /// The units of this kind that are spelt so in any letter case, or only the one spelt exactly so.

@@ -61,8 +61,8 @@ CurrentSource read_source(Section& section, const std::string& key, const Column
   }
   choice.purpose.file = file.filename().string();
   const std::string id =
-      fmt::format("waveform\n{}\n{}\n{}\n{}\n{} {} {}", file.string(), choice.time, choice.value,
-                  choice.si_unit, choice.interval, choice.start, average);
+      fmt::format("waveform\n{}\n{}\n{}\n{}\n{} {} {} {}", file.string(), choice.time, choice.value,
+                  choice.si_unit, choice.interval, choice.start, average, choice.has_factor);
   CurrentSource source = *section.files().get<CurrentSource>(id, [&] {
     Waveform record = read_waveform({file, section.files().text(file)}, choice);
     const std::size_t rows = record.times.size();

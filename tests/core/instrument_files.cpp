@@ -160,10 +160,40 @@ TEST(InstrumentFiles, AGapOrAnOverRangeSampleIsRefusedWithItsLine) {
 
 TEST(InstrumentFiles, ALongRecordIsAveragedUnlessTheSettingSaysNo) {
   std::string text = "t_us,I_A\n";
-  for (int i = 0; i < 50'000; ++i) text += fmt::format("{},{}\n", i, i + i % 2);
+  Random random(1, 0);
+  for (int i = 0; i < 50'000; ++i) text += fmt::format("{},{}\n", i, i + 0.2 * random.normal());
   EXPECT_LT(read(text).times.size(), 3000);
-  EXPECT_NEAR(read(text).at(0.02), 20'000.5, 0.05);
+  EXPECT_NEAR(read(text).at(0.02), 20'000, 0.1);
   EXPECT_EQ(read(text, "average: false").times.size(), 50'000);
+}
+
+TEST(InstrumentFiles, ARemarkInBracketsIsNoUnitOnceAFactorIsGiven) {
+  const auto table = [](const std::string& heading) {
+    return "time_s," + heading + "\n0,0\n0.001,1.5\n0.002,0.5\n";
+  };
+  for (const char* heading : {"Shunt (Filtered)", "Math [CH1-CH2]", "Probe A (raw)", "CH1 (2)"}) {
+    for (const char* picks : {"value: 2, factor: 1000 A/V", "value: 2, factor: 1000"})
+      EXPECT_THAT(read(table(heading), picks).values, ElementsAre(0, 1500, 500)) << heading;
+    EXPECT_THAT(refusal(table(heading), "value: 2"), HasSubstr("give waveform.factor"));
+  }
+  for (const char* heading : {"Shunt (mV) (Filtered)", "shunt_mV [raw]"})
+    EXPECT_THAT(read(table(heading), "factor: 1000 A/V").values, ElementsAre(0, 1.5, 0.5));
+  for (const char* heading : {"Shunt (nV)", "Shunt (mV rms)", "Shunt (mV) (x10)", "U mV (raw)"})
+    EXPECT_THAT(refusal(table(heading), "value: 2, factor: 1000 A/V"), HasSubstr("no unit of"));
+}
+
+TEST(InstrumentFiles, ZeroBytesMayPadACellButNotBreakANumber) {
+  const auto padded = [](std::string text) {
+    std::ranges::replace(text, '~', '\0');
+    return text;
+  };
+  for (const char* text : {"time_s,current_A,note\n0,0,\"ok~~\"\n0.001,5,\"ok~~\"\n0.002,1,o~k\n",
+                           "Probe 7~~~\ntime_s~,current_A~~\n0,0~\n0.001,5~\n0.002,1~\n~~~~"})
+    EXPECT_THAT(read(padded(text)).values, ElementsAre(0, 5, 1));
+  EXPECT_THAT(refusal(padded("time_s,current_A\n0,0\n1,5~3\n")), HasSubstr("csv:3: \"5?3\""));
+  EXPECT_THAT(refusal("time_s,current_A\n0,0\n" + std::string(4096, '\0') + "9,5\n"),
+              HasSubstr("csv:3: a long run of zero bytes"));
+  EXPECT_THAT(refusal(padded("\xff\xfet~,~I~\n~")), HasSubstr("UTF-16"));
 }
 
 TEST(InstrumentFiles, AMultiplierIsAPureNumber) {
