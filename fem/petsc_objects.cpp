@@ -6,6 +6,13 @@
 #include "parallel/mpi_session.h"
 
 namespace fluxloop::petsc {
+namespace {
+
+/// Gives the type of PetscErrorMessage's detail, which later releases of PETSc make const.
+template <typename Code, typename Detail>
+Detail detail_of(PetscErrorCode (*)(Code, const char**, Detail*));
+
+}  // namespace
 
 std::recursive_mutex& mutex() {
   static std::recursive_mutex only;
@@ -15,8 +22,8 @@ std::recursive_mutex& mutex() {
 void check(PetscErrorCode code) {
   if (code == 0) return;
   const char* kind = nullptr;
-  char* detail = nullptr;
-  PetscErrorMessage(code, &kind, &detail);
+  decltype(detail_of(PetscErrorMessage)) detail = nullptr;
+  std::ignore = PetscErrorMessage(code, &kind, &detail);
   throw RunError("PETSc failed: {}. {}", kind != nullptr ? kind : "",
                  detail != nullptr ? detail : "");
 }

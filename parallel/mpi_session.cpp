@@ -18,7 +18,9 @@ bool& started_here() {
 }  // namespace
 
 bool under_launcher() {
-  return std::ranges::any_of(std::array{"PMIX_RANK", "PMI_RANK", "OMPI_COMM_WORLD_RANK"},
+  // Cray's launchers, and Slurm's plugins for them, set only the last two.
+  return std::ranges::any_of(std::array{"PMIX_RANK", "PMI_RANK", "OMPI_COMM_WORLD_RANK",
+                                        "MV2_COMM_WORLD_RANK", "PALS_RANKID", "ALPS_APP_PE"},
                              [](const char* name) { return std::getenv(name) != nullptr; });
 }
 
