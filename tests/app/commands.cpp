@@ -1,5 +1,8 @@
 #include <gmock/gmock.h>
 
+#include <iterator>
+#include <sstream>
+
 #include "core/error.h"
 #include "core/field_model.h"
 #include "tests/support/workspace.h"
@@ -160,13 +163,17 @@ TEST_F(Commands, ATrainingThatDivergesKeepsTheSweepAndTheBestWeights) {
 TEST_F(Commands, ARankStartsNoThreadsToComputeWith) {
   // The one thread besides the main one is MPI's listener, which sleeps. Threads that compute
   // would stay, so one look that catches another in passing does not count.
-  const test::Outcome outcome =
-      folder->shell(fmt::format("OMP_NUM_THREADS=8 fluxloop run {} --set surrogates.mlp.steps=300 "
-                                "--out threads 2> /dev/null & "
-                                "while kill -0 $! 2> /dev/null; do ls /proc/$!/task 2> /dev/null | "
-                                "wc -l; sleep 0.05; done | sort -n | tail -2 | head -1",
-                                study));
-  EXPECT_LE(std::stoi(outcome.output), 2);
+  const test::Outcome outcome = folder->shell(fmt::format(
+      "OMP_NUM_THREADS=8 fluxloop run {} --set surrogates.mlp.steps=300 --out threads & "
+      "while kill -0 $! 2> /dev/null; do ls /proc/$!/task 2> /dev/null | wc -l; sleep 0.05; "
+      "done > counts; wait $!",
+      study));
+  ASSERT_EQ(outcome.status, 0) << outcome.output;
+  std::istringstream text(content("counts"));
+  std::vector<int> counts(std::istream_iterator<int>(text), {});
+  ASSERT_GT(counts.size(), 5);
+  std::ranges::sort(counts, std::greater());
+  EXPECT_THAT(counts[1], testing::AnyOf(1, 2));
 }
 
 }  // namespace
