@@ -1,5 +1,5 @@
 add_executable(fluxloop
-  needs.cpp pupils.cpp sweep_job.cpp termination.cpp
+  earlier_results.cpp needs.cpp provenance.cpp pupils.cpp sweep_job.cpp termination.cpp
   check.cpp enriched_model.cpp example.cpp export.cpp extrapolate.cpp extrapolation_input.cpp job.cpp
   main.cpp mesh_check.cpp output_folder.cpp paraview.cpp results.cpp run.cpp settings.cpp simulate.cpp solve.cpp
   sweep.cpp train.cpp training.cpp report/assessment.cpp report/loop_report.cpp report/page.cpp

@@ -16,6 +16,7 @@ struct Arguments {
   std::filesystem::path study;
   std::vector<std::string> overrides;
   std::filesystem::path out;
+  bool overwrite = false;
   std::filesystem::path model;
   std::filesystem::path dataset;
   std::filesystem::path measured;

@@ -6,6 +6,23 @@
 #include "plugins/modules.h"
 
 namespace fluxloop {
+namespace {
+
+/// The same model and study give the same bytes, and take only a moment to.
+void require_no_other_unit(const Job& job, const std::string& name) {
+  const std::filesystem::path path = job.final_path(name);
+  if (job.overwrites() || !std::filesystem::exists(std::filesystem::symlink_status(path))) return;
+  InputFiles files;
+  try {
+    if (files.bytes(path) == files.bytes(job.staged(name))) return;
+    throw InputError("{}: this is a unit of another model or study.", path.string());
+  } catch (const InputError& error) {
+    throw InputError("{} Give another folder with --out, or replace it with --overwrite.",
+                     error.what());
+  }
+}
+
+}  // namespace
 
 void export_command(const World& world, const Arguments& arguments) {
   Job job(world, arguments);
@@ -33,8 +50,9 @@ void export_command(const World& world, const Arguments& arguments) {
           arguments.model.string(), job.study().source());
     }
     job.open_output({});
-    fmu_writer().write(job.staged(arguments.model.stem().string() + ".fmu"), file.name, job.study(),
-                       *data);
+    const std::string name = arguments.model.stem().string() + ".fmu";
+    fmu_writer().write(job.staged(name), file.name, job.study(), *data);
+    require_no_other_unit(job, name);
     job.finish();
   });
 }

@@ -2,7 +2,10 @@
 
 #include "app/report/signature_report.h"
 #include "core/error.h"
+#include "core/installation.h"
 #include "core/text.h"
+#include "parallel/packet.h"
+#include "parameter_sweeps/fingerprint.h"
 #include "plugins/modules.h"
 
 namespace fluxloop {
@@ -36,6 +39,18 @@ std::vector<std::string> warnings_about(const ExtrapolationInput& input, const S
   return warnings;
 }
 
+Products products_of(const ExtrapolationInput& input) {
+  const FitRequest& request = input.request;
+  const std::string fingerprint =
+      fmt::format("the measurement = {:016x}\n",
+                  digest(packed(request.measured.points, request.measured.flux)));
+  const std::string settings = fmt::format(
+      "the --set options = {:016x}\nthe sources' box = {}\nthe version of fluxloop = {}\n",
+      digest(input.resolved), digest(packed(request.sources)), version());
+  return {.fingerprint = fingerprint,
+          .models = {{path_of_model(input.method), {fingerprint, settings}}}};
+}
+
 void write_results(Results& results, const ExtrapolationInput& input, const FitOutcome& outcome,
                    bool box_given) {
   const Measurement& measured = input.request.measured;
@@ -46,8 +61,8 @@ void write_results(Results& results, const ExtrapolationInput& input, const FitO
     throw RunError("the fit by {} diverged. Try another method or other settings.", input.method);
   }
   write_csv(signature_table(input.points, fields.predicted, fields.deviations), results.staged(""));
-  signature_tools().save(results.staged(fmt::format("models/{}.h5", input.method)), input.method,
-                         input.request, outcome);
+  signature_tools().save(results.staged(path_of_model(input.method)), input.method, input.request,
+                         outcome);
 
   const Box& box = input.request.sources;
   const double error = outcome.explained.error_of(outcome.cross_validated);
@@ -80,7 +95,9 @@ void extrapolate_command(const World& world, const Arguments& arguments) {
   world.together([&] {
     input.emplace(arguments);
     fitter = &signature_fitter(input->method);
-    if (world.rank() == 0) results.open(input->files, std::array<std::string, 1>{"signature.csv"});
+    if (world.rank() > 0) return;
+    results.open(input->files, std::array<std::string, 1>{"signature.csv"});
+    results.announce(products_of(*input));
   });
   Progress progress("search");
   input->request.spread = [&](std::size_t count, std::size_t size, const auto& work) {

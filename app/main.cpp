@@ -46,6 +46,8 @@ void define_commands(CLI::App& app, Arguments& arguments, Command& chosen) {
         ->allow_extra_args(false);
     command->add_option("--out", arguments.out, "The folder for the results (default: out)")
         ->type_name("DIR");
+    command->add_flag("--overwrite", arguments.overwrite,
+                      "Lets the job displace another's dataset, models, report or FMU there");
     return command;
   };
   const auto with_study = [&](CLI::App* command) {

@@ -20,7 +20,8 @@ void make_durable(const fs::path& path) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   const int fault = fsync(descriptor) == 0 ? 0 : errno;
   close(descriptor);
-  if (fault != 0) {
+  // Some file systems cannot sync a folder.
+  if (fault != 0 && fault != EINVAL) {
     throw RunError("{}: cannot write it: {}.", path.string(),
                    std::generic_category().message(fault));
   }
@@ -84,22 +85,25 @@ OutputFolder::~OutputFolder() {
   if (created_) fs::remove(folder_, ignored);  // It goes only if it is empty.
 }
 
-std::vector<std::string> OutputFolder::commit() {
+std::vector<std::string> OutputFolder::commit(const std::function<void()>& make_way) {
   std::vector<std::string> names;
   for (const auto& entry : fs::recursive_directory_iterator(staging(folder_))) {
+    if (entry.is_directory()) continue;
     const fs::path name = entry.path().lexically_relative(staging(folder_));
-    if (entry.is_directory()) {
-      fs::create_directories(folder_ / name);
-    } else if (fs::is_directory(folder_ / name)) {
+    if (fs::is_directory(folder_ / name)) {
       throw RunError("{}: a folder is in the way of this result. Move it.",
                      (folder_ / name).string());
-    } else {
-      if (name.extension() == ".h5") make_durable(entry.path());
-      names.push_back(name);
     }
+    if (name.extension() == ".h5") make_durable(entry.path());
+    names.push_back(name);
   }
   std::ranges::sort(names);
+  make_way();
+  for (const std::string& name : names) fs::create_directories((folder_ / name).parent_path());
   for (const std::string& name : names) fs::rename(staging(folder_) / name, folder_ / name);
+  // The journals go next, so a dataset's new name must outlast a crash too.
+  if (std::ranges::any_of(names, [](const std::string& name) { return name.ends_with(".h5"); }))
+    make_durable(folder_);
   return names;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -22,8 +23,9 @@ class OutputFolder {
   /// The file whose lock a job holds while it uses `folder`.
   [[nodiscard]] static std::filesystem::path lock_file(const std::filesystem::path& folder);
 
-  /// Moves the staged files into place, and returns their names.
-  std::vector<std::string> commit();
+  /// Moves the staged files into place, and returns their names. `make_way` is called just before,
+  /// when they are whole and on the disk.
+  std::vector<std::string> commit(const std::function<void()>& make_way = [] {});
 
  private:
   std::filesystem::path folder_;

@@ -32,17 +32,6 @@ std::optional<double> interval_asked() {
                    interval_variable, value);
 }
 
-/// All that a model depends on, but for its own settings.
-std::string describe(const Study& study, const Curriculum& curriculum) {
-  std::vector<double> base;
-  for (const Parameter& parameter : study.design().parameters())
-    base.push_back(study.base().number(parameter.key));
-  const std::vector<int> held_out(curriculum.held_out.begin(), curriculum.held_out.end());
-  return fmt::format("{}the base case = {}\nthe design = {}\nthe stream = {}\nthe origin = {}\n",
-                     fingerprint(study, Recorder(study)), base, design_key(study),
-                     digest(fmt::format("{}{}", curriculum.order, held_out)), curriculum.origin);
-}
-
 /// Empty if the trainer has no checkpoints.
 Checkpoint::Exchange exchange_of(Pupil& pupil) {
   auto* resumable = dynamic_cast<Resumable*>(pupil.trainer.get());
@@ -76,14 +65,25 @@ void keep(Pupil& pupil) {
 
 }  // namespace
 
+std::string describe_cases(const Study& study, const Curriculum& curriculum) {
+  std::vector<double> base;
+  for (const Parameter& parameter : study.design().parameters())
+    base.push_back(study.base().number(parameter.key));
+  const std::vector<int> held_out(curriculum.held_out.begin(), curriculum.held_out.end());
+  return fmt::format("the base case = {}\nthe design = {}\nthe stream = {}\n", base,
+                     design_key(study), digest(fmt::format("{}{}", curriculum.order, held_out)));
+}
+
 Pupils::Pupils(const Study& study, const Curriculum& curriculum, const std::filesystem::path& out)
     : fixed_interval_(interval_asked()), interval_(fixed_interval_.value_or(least_interval)) {
-  const std::string lessons = describe(study, curriculum);
-  const Node resolved = parse_document(study.resolved(), study.source(), {});
+  // All that a model depends on, but for its own settings.
+  const std::string lessons =
+      fmt::format("{}{}the origin = {}\n", fingerprint(study, Recorder(study)),
+                  describe_cases(study, curriculum), curriculum.origin);
   for (const SurrogateSettings& surrogate : study.surrogates()) {
-    const Node& settings = resolved.find("surrogates")->children.at(pupils_.size());
-    Pupil pupil{&surrogate, make_trainer(study, surrogate, curriculum.held_out),
-                Checkpoint(out, surrogate.name, lessons + to_yaml(settings))};
+    Pupil pupil{
+        &surrogate, make_trainer(study, surrogate, curriculum.held_out),
+        Checkpoint(out, surrogate.name, lessons + surrogate_fingerprint(study, pupils_.size()))};
     try {
       restore(pupil, curriculum.order.size());
     } catch (const InputError& error) {

@@ -17,6 +17,9 @@ struct Curriculum {
   std::string origin;          ///< Tells apart snapshots that the study alone does not decide.
 };
 
+/// Lines that tell the base case, the design, its order and its held-out cases from any others.
+[[nodiscard]] std::string describe_cases(const Study& study, const Curriculum& curriculum);
+
 /// The trainers of a study's surrogates, which carry on from their checkpoints and keep new ones.
 class Pupils {
  public:

@@ -14,7 +14,9 @@ std::string to_text(const Json& json, int indent) {
 }
 
 Results::Results(const World& world, const Arguments& arguments)
-    : out_(arguments.out.empty() ? "out" : arguments.out) {
+    : out_(arguments.out.empty() ? "out" : arguments.out),
+      overwrite_(arguments.overwrite),
+      command_(arguments.command) {
   summary_ = {{"command", arguments.command}, {"version", version()}, {"ranks", world.size()}};
 }
 
@@ -41,11 +43,27 @@ void Results::open(const InputFiles& inputs, std::span<const std::string> names)
   folder_ = std::make_unique<OutputFolder>(out_);
 }
 
+void Results::announce(Products products) {
+  products_ = std::move(products);
+  earlier_.emplace(out_, products_, overwrite_);
+}
+
 void Results::commit(const std::string& resolved) {
+  namespace fs = std::filesystem;
+  for (const auto& [name, provenance] : products_.models) {
+    if (fs::exists(staged(name))) write_provenance(staged(name), provenance);
+  }
+  if (!earlier_ && !overwrite_ && fs::exists(staged(report_name)) &&
+      is_report_of_models(out_ / report_name)) {
+    report_name_ = fmt::format("report.{}.html", command_);
+    fs::rename(staged(report_name), staged(report_name_));
+  }
   summary_["seconds"]["total"] = watch_.seconds();
   write_file(staged("study.resolved.yaml"), resolved);
   write_file(staged("summary.json"), to_text(summary_, 2) + '\n');
-  std::vector<std::string> names = folder_->commit();
+  std::vector<std::string> names = folder_->commit([&] {
+    if (earlier_) earlier_->make_way();
+  });
   std::erase_if(names, [](const std::string& name) { return name.ends_with(".vtr"); });
   tell(fmt::format("wrote in {}: {}", out_.string(), join(names)));
 }

@@ -3,10 +3,12 @@
 #include <filesystem>
 #include <memory>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <span>
 #include <string>
 
 #include "app/commands.h"
+#include "app/earlier_results.h"
 #include "app/output_folder.h"
 #include "core/input_files.h"
 #include "core/progress.h"
@@ -30,6 +32,11 @@ class Results {
     return out_ / name;
   }
   [[nodiscard]] Json& summary() { return summary_; }
+  /// Whether the user has asked to displace the finished work of other jobs.
+  [[nodiscard]] bool overwrites() const { return overwrite_; }
+  /// Where the staged report.html goes. That of a loop or a validation leaves the report of the
+  /// folder's models in place.
+  [[nodiscard]] std::filesystem::path report_path() const { return out_ / report_name_; }
   /// Tells it, and notes it in the summary.
   void warn(const std::string& warning);
 
@@ -37,13 +44,21 @@ class Results {
   void require_no_input(const InputFiles& inputs, const std::string& name) const;
   /// Takes the output folder, unless one of the `names` would replace an input. For rank 0.
   void open(const InputFiles& inputs, std::span<const std::string> names);
+  /// Announces the dataset and models that the job will stage, once it has the folder. Throws
+  /// InputError if they would displace finished work unasked. For rank 0.
+  void announce(Products products);
   /// Adds the resolved settings and the summary, and moves all results into place. For rank 0.
   void commit(const std::string& resolved);
 
  private:
   Stopwatch watch_;
   std::filesystem::path out_;
+  bool overwrite_;
+  std::string command_;
+  std::string report_name_ = report_name;
   std::unique_ptr<OutputFolder> folder_;
+  Products products_;
+  std::optional<EarlierResults> earlier_;
   Json summary_;
 };
 

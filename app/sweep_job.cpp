@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "core/table.h"
 #include "parallel/broadcast.h"
+#include "parameter_sweeps/fingerprint.h"
 #include "plugins/modules.h"
 
 namespace fluxloop {
@@ -66,10 +67,14 @@ void SweepJob::require_room() const {
       final_path("").parent_path().string(), need / 1e9, room / 1e9);
 }
 
-void SweepJob::sweep(const World& leaders, const SnapshotSink& sink) {
+void SweepJob::sweep(const World& leaders, const SnapshotSink& sink,
+                     std::map<std::string, Provenance> models) {
   const Stopwatch watch;
   const std::size_t cases = study().design().size();
-  store_ = std::make_unique<CaseStore>(leaders, study(), final_path(""));
+  leaders.on_first_rank([&] {
+    announce({fingerprint(study(), Recorder(study())), &study(), std::move(models)});
+  });
+  store_ = std::make_unique<CaseStore>(leaders, study(), final_path(""), overwrites());
   leaders.on_first_rank([&] {
     require_room();
     if (const std::size_t finished = cases - store_->count_missing(); finished > 0)
@@ -93,27 +98,37 @@ void SweepJob::sweep(const World& leaders, const SnapshotSink& sink) {
     summary()["seconds"]["solver_per_case"] = outcome.solving / static_cast<double>(outcome.solved);
 }
 
+fs::path SweepJob::keep_dataset_as(const std::string& name) const {
+  if (!store_->covers(final_path(name))) {
+    std::set names{name};
+    if (name == partial_name && fs::exists(final_path(name))) names.insert(failures_name);
+    set_aside(final_path(""), names);
+  }
+  fs::rename(staged(dataset_name), final_path(name));
+  return final_path(name);
+}
+
 // A sweep that is not whole replaces no earlier result.
 void SweepJob::report_failures(const Failures& failures) const {
   write_csv(failure_table(study(), failures), staged(""));
-  fs::rename(staged(dataset_name), final_path(partial_name));
+  const fs::path partial = keep_dataset_as(partial_name);
   fs::rename(staged(failures_name), final_path(failures_name));
   throw RunError(
       "{} of {} cases failed, and {} says why. The same command tries only those again. The "
       "others are in {}, which \"fluxloop train\" can use.",
       failures.size(), study().design().size(), final_path(failures_name).string(),
-      final_path(partial_name).string());
+      partial.string());
 }
 
 void SweepJob::finish_sweep() {
   store_->keep_dropped_cases();
   finish();
   store_->discard_journals();
-  if (store_->matches(final_path(partial_name))) {
+  if (store_->covers(final_path(partial_name))) {
     fs::remove(final_path(failures_name));
     fs::remove(final_path(partial_name));
   } else if (fs::exists(final_path(partial_name))) {
-    tell(fmt::format("{} and {} there are of an earlier study, and are left as they are",
+    tell(fmt::format("{} and {} there are of another study or design, and are left as they are",
                      failures_name, partial_name));
   }
 }

@@ -14,8 +14,12 @@ class SweepJob : public Job {
   /// too. It has the output folder, and SIGTERM may end it. Collective.
   void in_sweep_teams(bool trains, const std::function<void(const World& leaders)>& work);
   /// Solves the cases that the output folder lacks, stages the dataset, and notes it in the
-  /// summary. Throws RunError in the end if any case failed. Collective among the leaders.
-  void sweep(const World& leaders, const SnapshotSink& sink);
+  /// summary. Throws RunError in the end if any case failed. Rank 0 names the models that the sink
+  /// trains. Collective among the leaders.
+  void sweep(const World& leaders, const SnapshotSink& sink = {},
+             std::map<std::string, Provenance> models = {});
+  /// Keeps the staged dataset under another name, and returns its path. For rank 0.
+  [[nodiscard]] std::filesystem::path keep_dataset_as(const std::string& name) const;
   /// Moves the results into place, and removes the work that they supersede. For rank 0.
   void finish_sweep();
 

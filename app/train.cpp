@@ -31,14 +31,17 @@ void train_command(const World& world, const Arguments& arguments) {
     job.replace_study(dataset.study_for(job.study()));
     dataset.require_whole(job.study());
     job.open_output({});
+    const Curriculum curriculum{dataset.stream_order(), dataset.held_out(),
+                                origin_of(arguments.dataset)};
+    Training training(job, curriculum);
+    job.announce({.fingerprint = dataset.fingerprint(),
+                  .models = planned_models(job.study(), curriculum, dataset.fingerprint())});
     job.heed_sigterm(true);
     job.summary()["cases"] = dataset.stream_order().size();
     tell(
         fmt::format("the {} cases, their probes and the held-out ones are the dataset's; the "
                     "surrogates are the study's",
                     dataset.stream_order().size()));
-    Training training(job,
-                      {dataset.stream_order(), dataset.held_out(), origin_of(arguments.dataset)});
     stream(dataset, training);
     training.finish(dataset);
     job.finish();

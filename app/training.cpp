@@ -6,6 +6,7 @@
 #include "core/model_file.h"
 #include "core/reduced_model.h"
 #include "core/text.h"
+#include "parameter_sweeps/fingerprint.h"
 #include "plugins/modules.h"
 
 namespace fluxloop {
@@ -53,6 +54,17 @@ std::optional<std::string> objection_to_training(const Study& study,
   return study.objection_to_training();
 }
 
+std::map<std::string, Provenance> planned_models(const Study& study, const Curriculum& curriculum,
+                                                 const std::string& fingerprint) {
+  const std::string cases = fmt::format("{:016x}", digest(describe_cases(study, curriculum)));
+  std::map<std::string, Provenance> models;
+  for (std::size_t i = 0; i < study.surrogates().size(); ++i) {
+    models[path_of_model(study.surrogates()[i].name)] = {fingerprint,
+                                                         surrogate_fingerprint(study, i), cases};
+  }
+  return models;
+}
+
 Training::Training(Job& job, const Curriculum& curriculum)
     : job_(&job),
       pupils_(trainable(job.study(), curriculum.held_out), curriculum, job.final_path("")),
@@ -82,7 +94,7 @@ void Training::finish(const Dataset& dataset) {
     const TrainingOutcome outcome = pupils_.finish(pupil);
     const Stopwatch watch;
     if (!outcome.failure.empty()) stopped_.push_back(fmt::format("{}: {}", name, outcome.failure));
-    const auto path = job_->staged(fmt::format("models/{}.h5", name));
+    const auto path = job_->staged(path_of_model(name));
     save_model(path, name, pupil.settings->method, StoredStudy(study), Scope(study),
                [&](const hdf5::Object& group) { pupil.trainer->save(group); });
     pupil.trainer.reset();

@@ -13,6 +13,11 @@ namespace fluxloop {
 [[nodiscard]] std::optional<std::string> objection_to_training(const Study& study,
                                                                const std::vector<bool>& held_out);
 
+/// The study's models by their paths, when they learn these cases of a study with that fingerprint.
+[[nodiscard]] std::map<std::string, Provenance> planned_models(const Study& study,
+                                                               const Curriculum& curriculum,
+                                                               const std::string& fingerprint);
+
 /// Trains all the surrogates of a job on one stream of cases, from a sweep or from a dataset.
 class Training {
  public:

@@ -102,7 +102,7 @@ std::string describe_failure(const Job& job) {
       settings.peak_tolerance > 0
           ? fmt::format(" and a peak error of {:g} %", 100 * settings.peak_tolerance)
           : "",
-      job.final_path("report.html").string());
+      job.report_path().string());
 }
 
 }  // namespace

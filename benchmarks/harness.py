@@ -75,6 +75,8 @@ def measure(
     for command in commands:
         if command[0] == FLUXLOOP and command[1] in ("sweep", "run") and not reuse:
             (folder / "out/dataset.h5").unlink(missing_ok=True)
+        if command[0] == FLUXLOOP and command[1] not in ("example", "settings"):
+            command = [*command, "--overwrite"]
         with tempfile.NamedTemporaryFile("r") as peaks:
             timed: Command = [*launcher, "time", "-a", "-o", peaks.name, "-f", "%M", *command]
             start = time.perf_counter()

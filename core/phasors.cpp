@@ -30,21 +30,30 @@ Relaxation alternate(std::span<const double> frequencies, std::span<const double
   return result;
 }
 
+bool is_quadratic(std::string_view name) {
+  return name.ends_with("_J") || name.ends_with("_W");
+}
+
+// Such a quantity swings about its mean at twice the frequency, so the two instants lie opposite.
+void average_over_periods(std::span<double> frames) {
+  for (std::size_t i = 0; i + 1 < frames.size(); i += 2)
+    frames[i] = frames[i + 1] = (frames[i] + frames[i + 1]) / 2;
+}
+
 Table as_phasors(Table table, std::span<const double> frequencies) {
   if (frequencies.empty()) return table;
   Table result{table.name};
-  for (const Column& column : table.columns) {
+  for (Column& column : table.columns) {
+    const bool is_mean = is_quadratic(column.name);
+    if (is_mean) average_over_periods(column.numbers);
     Column real{column.name, every_other(column.numbers, 0), every_other(column.texts, 0)};
     Column imaginary{column.name, every_other(column.numbers, 1)};
     if (column.name == "time_s") {
       real.name = "frequency_Hz";
       for (std::size_t i = 0; i < real.numbers.size(); ++i)
         real.numbers[i] = frequencies[i % frequencies.size()];
-    } else if (column.name.ends_with("_J") || column.name.ends_with("_W")) {
-      for (std::size_t i = 0; i < real.numbers.size(); ++i)
-        real.numbers[i] = (real.numbers[i] + imaginary.numbers[i]) / 2;
     } else if (const auto unit = column.name.rfind('_', column.name.rfind("_per_") - 1);
-               unit != std::string::npos) {
+               !is_mean && unit != std::string::npos) {
       real.name.insert(unit, "_re");
       imaginary.name.insert(unit, "_im");
     }

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <numeric>
 
-#include "parallel/broadcast.h"
+#include "core/error.h"
+#include "parallel/packet.h"
 
 namespace fluxloop {
 namespace {
@@ -25,20 +27,21 @@ PackedRecord padding(std::span<const RecordArray> arrays) {
   return {arrays, record};
 }
 
+std::vector<std::size_t> lay_out_anew(const std::filesystem::path& path, const Study& study,
+                                      const Failures& failures) {
+  // HDF5 holds on to a file that it could not close, and would refuse to open that again.
+  std::filesystem::remove(path);
+  return lay_out_dataset(path, study, failures);
+}
+
 }  // namespace
 
-Assembly::Assembly(const World& world, const CaseStore& store, const Failures& failures,
+Assembly::Assembly(const CaseStore& store, const Failures& failures,
                    const std::filesystem::path& path)
-    : world_(&world), store_(&store) {
-  world.on_first_rank([&] {
-    std::filesystem::remove(path);
-    offsets_ = lay_out_dataset(path, store.study(), failures);
-  });
-  // A rank may outlive a job that is killed. It learns the layout only once it has the file open,
-  // so it cannot write into the next job's file of that name.
-  world.together([&] { file_.emplace(path, RawFile::Mode::existing); });
-  offsets_ = of_first_rank(world, offsets_);
-}
+    : store_(&store),
+      offsets_(lay_out_anew(path, store.study(), failures)),
+      file_(path, RawFile::Mode::existing),
+      filled_(store.study().design().size()) {}
 
 void Assembly::put_run(std::size_t first, std::span<const std::string_view> records,
                        std::span<const double> checksums) {
@@ -47,17 +50,18 @@ void Assembly::put_run(std::size_t first, std::span<const std::string_view> reco
   for (std::size_t i = 0, start = 0; i < arrays.size(); ++i) {
     const std::size_t size = arrays[i].row_bytes();
     for (std::size_t k = 0; k < rows.size(); ++k) rows[k] = records[k].substr(start, size);
-    file_->write(offsets_[i] + first * size, rows);
+    file_.write(offsets_[i] + first * size, rows);
     start += size;
   }
   std::string bytes;
   pack_values(bytes, checksums);
-  file_->write(offsets_.back() + first * sizeof(double), bytes);
+  file_.write(offsets_.back() + first * sizeof(double), bytes);
+  for (std::size_t k = 0; k < records.size(); ++k) filled_[first + k] = true;
   // Short rows share pages with others that come later, which the disk would write again and again.
   const std::size_t written = records.size() * records.front().size();
   if (written >= run_bytes / 2) unsynced_bytes_ += written;
   if (unsynced_bytes_ < bytes_between_syncs) return;
-  file_->start_sync();
+  file_.start_sync();
   unsynced_bytes_ = 0;
 }
 
@@ -65,44 +69,57 @@ void Assembly::put(std::size_t index, const PackedRecord& record) {
   put_run(index, std::array{record.bytes()}, std::array{static_cast<double>(record.checksum())});
 }
 
-void Assembly::copy_run(std::span<const Row> run) {
+void Assembly::copy_run(std::span<const std::size_t> run) {
   std::vector<PackedRecord> records;
   std::vector<double> checksums;
-  for (const auto& [index, place] : run) {
-    records.push_back(place.exists() ? store_->read(index, place)
-                                     : padding(store_->recorder().arrays()));
-    checksums.push_back(place.exists() ? records.back().checksum() : checksum_of_a_failure);
+  for (const std::size_t index : run) {
+    const bool exists = store_->has(index);
+    records.push_back(exists ? store_->read(index) : padding(store_->recorder().arrays()));
+    checksums.push_back(exists ? records.back().checksum() : checksum_of_a_failure);
   }
   std::vector<std::string_view> bytes(records.size());
   std::ranges::transform(records, bytes.begin(), &PackedRecord::bytes);
-  put_run(run.front().index, bytes, checksums);
+  put_run(run.front(), bytes, checksums);
 }
 
-void Assembly::copy(std::span<const Row> rows) {
+void Assembly::copy(std::span<const std::size_t> cases) {
   const std::size_t most =
       std::min(run_bytes / packed_size(store_->recorder().arrays()), longest_run);
-  while (!rows.empty()) {
-    std::size_t count = 1;
-    while (count < std::min(most, rows.size()) && rows[count].index == rows[0].index + count)
+  for (std::size_t count = 0; !cases.empty(); cases = cases.subspan(count)) {
+    count = 1;
+    if (filled_[cases[0]]) continue;
+    while (count < std::min(most, cases.size()) && cases[count] == cases[0] + count &&
+           !filled_[cases[count]])
       ++count;
-    copy_run(rows.first(count));
-    rows = rows.subspan(count);
+    copy_run(cases.first(count));
   }
 }
 
-void Assembly::complete(std::span<const std::size_t> cases) {
-  const auto share_of = [&](int rank) {
-    const std::size_t ranks = world_->size();
-    std::vector<Row> rows;
-    for (std::size_t i = cases.size() * rank / ranks; i < cases.size() * (rank + 1) / ranks; ++i)
-      rows.push_back({cases[i], store_->place(cases[i])});
-    return rows;
+void Assembly::complete() {
+  std::vector<std::size_t> cases(filled_.size());
+  std::iota(cases.begin(), cases.end(), 0);
+  copy(cases);
+  file_.sync();
+  file_.drop_from_cache();
+  file_.close();
+}
+
+void verify_dataset(const World& world, const CaseStore& store, const std::filesystem::path& path) {
+  const auto fail = [&](const std::string& what) {
+    throw RunError("{}: {} cannot be read back as it was written. Check the file system.",
+                   path.string(), what);
   };
-  const std::string share = world_->scatter([&](int rank) { return packed(share_of(rank)); });
-  world_->together([&] {
-    copy(world_->rank() == 0 ? share_of(0) : unpacked<std::vector<Row>>(share));
-    file_->sync();
-    file_->close();
+  world.together([&] {
+    try {
+      Dataset dataset(path);
+      if (world.rank() == 0) dataset.read_description(store.study());
+      dataset.open_records(store.recorder().arrays());
+      const auto [first, last] = dataset.share_of_rows(world.rank(), world.size());
+      if (const auto damaged = dataset.first_damaged(first, last))
+        fail(store.study().describe_case(*damaged));
+    } catch (const InputError&) {
+      fail("the file");
+    }
   });
 }
 

@@ -9,36 +9,35 @@
 
 namespace fluxloop {
 
-/// A dataset in the making. Rank 0 lays the file out, and then any rank can fill any case's rows.
+/// A dataset in the making, which rank 0 alone writes. An NFS client writes whole cached pages, so
+/// writers on several machines would undo each other's rows.
 class Assembly {
  public:
-  /// Only rank 0 need know the failures. The world and the store must outlive this. Collective.
-  Assembly(const World& world, const CaseStore& store, const Failures& failures,
-           const std::filesystem::path& path);
+  /// Lays the file out. The store must outlive this.
+  Assembly(const CaseStore& store, const Failures& failures, const std::filesystem::path& path);
 
   /// Fills the rows of a case.
   void put(std::size_t index, const PackedRecord& record);
-  /// Fills those of the `cases` from the store, or with padding if it lacks them, and waits until
-  /// all are on the disk. Rank 0 names them in ascending order, and the ranks share them equally.
-  /// Collective.
-  void complete(std::span<const std::size_t> cases);
+  /// Fills those of the cases from the store, or with padding if it lacks them. It passes over any
+  /// that are filled already.
+  void copy(std::span<const std::size_t> cases);
+  /// Fills all that are left, and waits until the file is on the disk.
+  void complete();
 
  private:
-  struct Row {
-    std::size_t index;
-    CaseStore::Place place;
-  };
-
   void put_run(std::size_t first, std::span<const std::string_view> records,
                std::span<const double> checksums);
-  void copy_run(std::span<const Row> run);
-  void copy(std::span<const Row> rows);
+  void copy_run(std::span<const std::size_t> run);
 
-  const World* world_;
   const CaseStore* store_;
-  std::optional<RawFile> file_;
   std::vector<std::size_t> offsets_;
+  RawFile file_;
+  std::vector<bool> filled_;
   std::size_t unsynced_bytes_ = 0;
 };
+
+/// Reads back a dataset that is complete, with each rank taking a share of its rows. Throws
+/// RunError unless it is as it was written. Collective.
+void verify_dataset(const World& world, const CaseStore& store, const std::filesystem::path& path);
 
 }  // namespace fluxloop

@@ -40,7 +40,7 @@ void tell_of_other_studies(const fs::path& own, const std::string& fingerprint) 
 
 }  // namespace
 
-CaseStore::CaseStore(const World& world, const Study& study, const fs::path& out)
+CaseStore::CaseStore(const World& world, const Study& study, const fs::path& out, bool overwrite)
     : study_(&study), recorder_(study), workers_(world.size()) {
   world.together([&] { fingerprint_ = fingerprint(study, recorder_); });
   require_one_study(world);
@@ -48,7 +48,7 @@ CaseStore::CaseStore(const World& world, const Study& study, const fs::path& out
   folder_ = world.broadcast(folder_);
   job_ = world.broadcast(job_);
   earlier_ = of_first_rank(world, earlier_);
-  std::string findings = scan_dataset(world, out / dataset_name);
+  std::string findings = scan_dataset(world, out / dataset_name, overwrite);
   world.together([&] { findings += scan_journals(world); });
   findings = world.gather(findings);
   world.on_first_rank([&] { place_cases(findings); });
@@ -92,41 +92,40 @@ void CaseStore::open_folder(const fs::path& out) {
 
 std::string CaseStore::scan_rows(const World& world) {
   dataset_->open_records(recorder_.arrays());
-  const auto first_row = [&](int rank) {
-    return dataset_->held_out().size() * rank / world.size();
-  };
-  auto row = static_cast<std::uint32_t>(first_row(world.rank()));
+  const auto [first, last] = dataset_->share_of_rows(world.rank(), world.size());
+  const auto keys = dataset_->case_keys(study_->design().parameters(), first, last);
+  const std::vector<bool> whole = dataset_->whole_rows(first, last);
   std::string findings;
-  for (const std::uint64_t key :
-       dataset_->case_keys(study_->design().parameters(), row, first_row(world.rank() + 1))) {
-    if (dataset_->record(row)) pack(findings, Finding{key, {Place::in_dataset, row}});
-    ++row;
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    if (whole[i])
+      pack(findings, Finding{keys[i], {Place::in_dataset, static_cast<std::uint32_t>(first + i)}});
   }
   return findings;
 }
 
-std::string CaseStore::scan_dataset(const World& world, const fs::path& path) {
-  std::string reason = "it cannot be read as a dataset";
+std::string CaseStore::scan_dataset(const World& world, const fs::path& path, bool overwrite) {
   std::string findings;
   const bool exists = world.rank() == 0 && InputFiles().exists(path);
   if (!of_first_rank(world, exists)) return findings;
   try {
     world.together([&] {
-      const std::string theirs = dataset_.emplace(path).fingerprint();
-      if (theirs != fingerprint_) {
-        reason = theirs.empty() ? "an earlier fluxloop made it"
-                                : "its study differs in " + differences(theirs, fingerprint_);
-        throw InputError("{}", reason);
+      if (const std::string theirs = dataset_.emplace(path).fingerprint(); theirs != fingerprint_) {
+        throw InputError("{}: its study differs in {}.", path.string(),
+                         differences(theirs, fingerprint_));
       }
       findings = scan_rows(world);
     });
     return findings;
-  } catch (const InputError&) {
+  } catch (const InputError& error) {
     dataset_.reset();
-  }
-  if (world.rank() == 0) {
-    tell(fmt::format("no case of {} is used, since {}. It is replaced when this sweep is whole.",
-                     path.string(), reason));
+    if (!overwrite) {
+      throw InputError("{} Give another folder with --out, or replace it with --overwrite.",
+                       error.what());
+    }
+    if (world.rank() == 0) {
+      tell(fmt::format("{} None of its cases is used, and it is replaced when this sweep is whole.",
+                       error.what()));
+    }
   }
   return {};
 }
@@ -195,8 +194,8 @@ void CaseStore::note(std::size_t index, int worker, std::size_t entry) {
                     static_cast<std::uint32_t>(entry)};
 }
 
-PackedRecord CaseStore::read(std::size_t index, Place place) const {
-  const auto [journal, entry] = place;
+PackedRecord CaseStore::read(std::size_t index) const {
+  const auto [journal, entry] = places_[index];
   if (journal == Place::in_dataset) {
     if (auto record = dataset_->record(entry)) return std::move(*record);
   } else if (auto found =
@@ -210,9 +209,10 @@ PackedRecord CaseStore::read(std::size_t index, Place place) const {
       study_->describe_case(index));
 }
 
-bool CaseStore::matches(const fs::path& dataset) const {
+bool CaseStore::covers(const fs::path& dataset) const {
   try {
-    return Dataset(dataset).fingerprint() == fingerprint_;
+    const Dataset other(dataset);
+    return other.fingerprint() == fingerprint_ && !other.has_cases_beyond(*study_);
   } catch (const InputError&) {
     return false;
   }
@@ -220,11 +220,21 @@ bool CaseStore::matches(const fs::path& dataset) const {
 
 void CaseStore::keep_dropped_cases() const {
   if (dropped_.empty()) return;
-  Journal journal(folder_ / fmt::format("{}-kept.journal", job_));
+  const fs::path path = folder_ / fmt::format("{}-kept.journal", job_);
+  Journal journal(path);
   for (const auto& [key, place] : dropped_) {
     if (const auto record = dataset_->record(place.entry)) journal.append(key, *record);
   }
+  journal.sync();
   journal.publish();
+  const std::size_t size = packed_size(recorder_.arrays());
+  for (std::size_t entry = 0; entry < dropped_.size(); ++entry) {
+    if (read_entry(path, size, entry)) continue;
+    throw RunError(
+        "{}: the cases that this design lacks cannot be read back from there, so {} is left as it "
+        "is. Check the file system.",
+        path.string(), dataset_name);
+  }
 }
 
 void CaseStore::discard_journals() {

@@ -4,10 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_set>
 
+#include "core/checksum.h"
 #include "core/error.h"
 #include "core/scope.h"
-#include "core/stored_study.h"
 #include "core/text.h"
 #include "parameter_sweeps/fingerprint.h"
 #include "parameter_sweeps/hold_out.h"
@@ -16,7 +17,9 @@ namespace fluxloop {
 namespace {
 
 constexpr const char* format = "fluxloop dataset";
-constexpr int format_version = 1;
+constexpr int format_version = 2;
+/// Small records are checked together, as many as stay in the processor's cache.
+constexpr std::size_t run_bytes = 1 << 20;
 constexpr std::array axis_names{"x_m", "y_m", "z_m"};
 
 /// The unit at the end of an array's name: "Wb/m" of "samples/A_Wb_per_m".
@@ -72,21 +75,39 @@ void write_description(const hdf5::Object& file, const Study& study, const Recor
   }
 }
 
+std::string describe(const Setting& setting) {
+  return fmt::format("{} = {}", setting.key,
+                     setting.number ? with_unit(*setting.number, setting.unit) : setting.text);
+}
+
+std::string_view describe_source(const Problem& problem) {
+  if (!problem.frequencies().empty()) return "frequencies";
+  return problem.waveform() != nullptr ? "a waveform in time" : "a steady source";
+}
+
 /// Why the cases of `stored` are not cases of the device that `asked` describes, if they are not.
 std::optional<std::string> difference(const Study& stored, const Study& asked) {
-  for (const Setting& setting : stored.base().settings) {
-    const bool swept =
-        std::ranges::count(stored.design().parameters(), setting.key, &Parameter::key) > 0;
-    if (swept || setting.role < Role::source) continue;
-    const Setting* other = asked.base().find(setting.key);
-    if (other == nullptr || other->text != setting.text ||
-        std::abs(other->number.value_or(0) - setting.number.value_or(0)) >
-            1e-9 * std::abs(setting.number.value_or(0))) {
-      return fmt::format("{} = {}", setting.key,
-                         setting.number ? with_unit(*setting.number, setting.unit) : setting.text);
-    }
-  }
   const Problem& problem = *stored.base().problem;
+  if (stored.base().physics != asked.base().physics) return "physics = " + stored.base().physics;
+  if (describe_source(problem) != describe_source(*asked.base().problem)) {
+    return fmt::format("{} and not {}", describe_source(problem),
+                       describe_source(*asked.base().problem));
+  }
+  for (const Setting& setting : stored.base().settings) {
+    if (setting.role < Role::source) continue;
+    const Setting* other = asked.base().find(setting.key);
+    if (other == nullptr) return describe(setting);
+    if (std::ranges::count(stored.design().parameters(), setting.key, &Parameter::key) > 0)
+      continue;
+    if (other->text != setting.text ||
+        std::abs(other->number.value_or(0) - setting.number.value_or(0)) >
+            1e-9 * std::abs(setting.number.value_or(0)))
+      return describe(setting);
+  }
+  for (const Setting& setting : asked.base().settings) {
+    if (setting.role >= Role::source && stored.base().find(setting.key) == nullptr)
+      return "no " + setting.key;
+  }
   if (problem.waveform() != nullptr &&
       !problem.waveform()->agrees_with(*asked.base().problem->waveform(), problem.times().back())) {
     return "another waveform";
@@ -134,20 +155,22 @@ Dataset::Dataset(const std::filesystem::path& path)
     if (!(index >= 0 && index < static_cast<double>(held_out_.size()))) file_.fail();
     return static_cast<std::size_t>(index);
   };
-  std::vector<bool> failed(held_out_.size());
+  failed_.resize(held_out_.size());
   if (file_.has("failed")) {
     for (const double index : file_.read("failed/case")) {
-      failed[to_index(index)] = true;
+      failed_[to_index(index)] = true;
       held_out_[to_index(index)] = false;
     }
   }
   for (const double index : file_.read("stream_order", held_out_.size())) {
-    if (!failed[to_index(index)]) order_.push_back(to_index(index));
+    if (!failed_[to_index(index)]) order_.push_back(to_index(index));
   }
 }
 
 std::string Dataset::fingerprint() const {
-  return file_.has_attribute("fingerprint") ? file_.text("fingerprint") : "";
+  if (file_.has_attribute("fingerprint")) return file_.text("fingerprint");
+  // Those of the first releases have none.
+  return fmt::format("the study = {:016x}\n", digest(file_.text("study")));
 }
 
 std::vector<std::uint64_t> Dataset::case_keys(std::span<const Parameter> parameters,
@@ -162,6 +185,31 @@ std::vector<std::uint64_t> Dataset::case_keys(std::span<const Parameter> paramet
     keys.push_back(case_key(parameters, values));
   }
   return keys;
+}
+
+bool Dataset::has_cases_beyond(const Study& study) const {
+  std::unordered_set<std::uint64_t> wanted;
+  for (std::size_t index = 0; index < study.design().size(); ++index)
+    wanted.insert(case_key(study, index));
+  const auto keys = case_keys(study.design().parameters(), 0, held_out_.size());
+  return std::ranges::any_of(order_,
+                             [&](std::size_t index) { return !wanted.contains(keys[index]); });
+}
+
+// Each of these arrays has a checksum of its own.
+void Dataset::read_description(const Study& study) const {
+  std::ignore = stored_study();
+  std::ignore = Scope(file_.child("scope"));
+  std::ignore = case_keys(study.design().parameters(), 0, 0);
+  for (const char* path : {"regions", "probes/name"}) std::ignore = file_.read_texts(path);
+  for (const std::string group : {"grid", "section"}) {
+    if (!file_.has(group)) continue;
+    for (const char* name : axis_names) std::ignore = file_.read(group + '/' + name);
+  }
+}
+
+std::pair<std::size_t, std::size_t> Dataset::share_of_rows(int part, int parts) const {
+  return {held_out_.size() * part / parts, held_out_.size() * (part + 1) / parts};
 }
 
 void Dataset::open_records(std::span<const RecordArray> arrays) {
@@ -183,15 +231,42 @@ std::optional<PackedRecord> Dataset::record(std::size_t index) const {
   return record;
 }
 
+std::vector<bool> Dataset::whole_rows(std::size_t first, std::size_t last) const {
+  const std::size_t most = std::max<std::size_t>(run_bytes / packed_size(arrays_), 1);
+  std::vector<bool> whole;
+  std::string bytes;
+  for (std::size_t start = first; start < last; start += most) {
+    std::vector<std::uint32_t> checksums(std::min(most, last - start));
+    for (std::size_t i = 0; i < arrays_.size(); ++i) {
+      const std::size_t size = arrays_[i].row_bytes();
+      if (bytes.size() < checksums.size() * size) bytes.resize(checksums.size() * size);
+      opened_[i].read_rows(start, checksums.size(), arrays_[i].type,
+                           std::span(bytes).first(checksums.size() * size));
+      for (std::size_t k = 0; k < checksums.size(); ++k)
+        checksums[k] = checksum_of(std::string_view(bytes).substr(k * size, size), checksums[k]);
+    }
+    for (std::size_t k = 0; k < checksums.size(); ++k)
+      whole.push_back(checksums[k] == checksums_.at(start + k));
+  }
+  return whole;
+}
+
+std::optional<std::size_t> Dataset::first_damaged(std::size_t first, std::size_t last) const {
+  const std::vector<bool> whole = whole_rows(first, last);
+  for (std::size_t index = first; index < last; ++index) {
+    if (!whole[index - first] && !failed_[index]) return index;
+  }
+  return std::nullopt;
+}
+
 void Dataset::require_whole(const Study& study) {
   // Those of the first releases have no checksums.
   if (!file_.has("checksum")) return;
   const Recorder recorder(study);
   open_records(recorder.arrays());
-  const auto damaged =
-      std::ranges::find_if(order_, [&](std::size_t index) { return !record(index); });
+  const auto damaged = first_damaged(0, held_out_.size());
   arrays_ = {};
-  if (damaged == order_.end()) return;
+  if (!damaged) return;
   throw InputError(
       "{}: {} has been damaged or changed since it was solved. Sweep into that folder again, which "
       "solves only such cases.",

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/hdf5.h"
-#include "core/study.h"
+#include "core/stored_study.h"
 #include "core/trainer.h"
 #include "parameter_sweeps/packed_record.h"
 
@@ -46,22 +46,37 @@ class Dataset {
   [[nodiscard]] std::vector<double> row(const std::string& path, std::size_t index) const;
   [[nodiscard]] GridAxes section() const;
 
-  /// Of the study that made it; empty if it has none.
+  /// "fluxloop" and the version that made it.
+  [[nodiscard]] std::string written_by() const { return file_.text("written_by"); }
+  [[nodiscard]] StoredStudy stored_study() const { return StoredStudy(file_); }
+  /// Of the study that made it.
   [[nodiscard]] std::string fingerprint() const;
   /// For the rows from `first` up to `last`, given the parameters of a study with that fingerprint.
   [[nodiscard]] std::vector<std::uint64_t> case_keys(std::span<const Parameter> parameters,
                                                      std::size_t first, std::size_t last) const;
-  /// Prepares `record`, for the arrays of such a study. They must outlive this dataset.
+  /// Whether it holds a case that the design of such a study lacks.
+  [[nodiscard]] bool has_cases_beyond(const Study& study) const;
+  /// Reads all of such a study that is not a case's record, which throws if it is damaged.
+  void read_description(const Study& study) const;
+  /// The first row of one of several equal parts, and the row after its last.
+  [[nodiscard]] std::pair<std::size_t, std::size_t> share_of_rows(int part, int parts) const;
+  /// Prepares `record` and the checks of rows, for the arrays of such a study. They must outlive
+  /// this dataset.
   void open_records(std::span<const RecordArray> arrays);
   /// Throws InputError if a case of this study is not as it was written.
   void require_whole(const Study& study);
   /// All rows of a case; nothing if it failed, or if they are not as they were written.
   [[nodiscard]] std::optional<PackedRecord> record(std::size_t index) const;
+  /// For the rows from `first` up to `last`, whether `record` has them.
+  [[nodiscard]] std::vector<bool> whole_rows(std::size_t first, std::size_t last) const;
+  /// The first case among them that did not fail, and is not whole.
+  [[nodiscard]] std::optional<std::size_t> first_damaged(std::size_t first, std::size_t last) const;
 
  private:
   std::string source_;
   hdf5::Object file_;
   std::vector<bool> held_out_;
+  std::vector<bool> failed_;
   std::vector<std::size_t> order_;
   std::span<const RecordArray> arrays_;
   std::vector<hdf5::Object> opened_;

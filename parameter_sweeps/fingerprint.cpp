@@ -93,10 +93,21 @@ std::string fingerprint(const Study& study, const Recorder& recorder) {
   }
   if (dataset.points > 0 || !dataset.grid.empty())
     add("the sampled box", std::array{survey.box.low, survey.box.high});
+  // In format 1 the two frames had points of their own, and instants of the power and the energy.
+  if (!study.base().problem->frequencies().empty())
+    add("the meaning of a frequency's frames", "phasors and means");
   std::string shapes;
   for (const RecordArray& array : recorder.arrays())
     shapes += fmt::format("{}{}{};", array.path, array.row_shape, static_cast<int>(array.type));
   add("the shapes of the arrays", shapes);
+  return fmt::format("{}\n", fmt::join(lines, "\n"));
+}
+
+std::string surrogate_fingerprint(const Study& study, std::size_t index) {
+  const Node resolved = parse_document(study.resolved(), study.source(), {});
+  const Node& settings = resolved.find("surrogates")->children.at(index);
+  Lines lines{fmt::format("the version of fluxloop = {}", version())};
+  add_settings(study, settings, "surrogates." + settings.key, lines);
   return fmt::format("{}\n", fmt::join(lines, "\n"));
 }
 

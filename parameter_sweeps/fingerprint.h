@@ -26,6 +26,9 @@ namespace fluxloop {
 /// they name, and what the sweep as a whole decides.
 [[nodiscard]] std::string fingerprint(const Study& study, const Recorder& recorder);
 
+/// Such lines of the settings of one of the study's surrogates.
+[[nodiscard]] std::string surrogate_fingerprint(const Study& study, std::size_t index);
+
 /// The names of a few lines in which two fingerprints differ.
 [[nodiscard]] std::string differences(std::string_view one, std::string_view other);
 

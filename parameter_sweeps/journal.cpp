@@ -38,11 +38,13 @@ std::size_t Journal::append(std::uint64_t key, const PackedRecord& record) {
   const std::string trailer = packed(Trailer{key, key ^ record.checksum()});
   file().write(size_, std::array<std::string_view, 2>{record.bytes(), trailer});
   size_ += record.bytes().size() + trailer.size();
-  if (since_sync_.seconds() > seconds_between_syncs) {
-    file().sync();
-    since_sync_ = {};
-  }
+  if (since_sync_.seconds() > seconds_between_syncs) sync();
   return entries_++;
+}
+
+void Journal::sync() {
+  file().sync();
+  since_sync_ = {};
 }
 
 // NFS shows a file's content only to those who open it after its writer has closed it.

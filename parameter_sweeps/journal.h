@@ -22,6 +22,8 @@ class Journal {
   void give_up();
   /// Returns the entry's number. From then on the case survives the death of this process.
   std::size_t append(std::uint64_t key, const PackedRecord& record);
+  /// Waits until the entries so far are on the disk.
+  void sync();
   /// Lets other machines read the entries so far.
   void publish();
 

@@ -64,6 +64,10 @@ void RawFile::sync() const {
   check(fdatasync(descriptor_) == 0);
 }
 
+void RawFile::drop_from_cache() const {
+  posix_fadvise(descriptor_, 0, 0, POSIX_FADV_DONTNEED);
+}
+
 void RawFile::close() {
   check(::close(std::exchange(descriptor_, -1)) == 0);
 }

@@ -7,7 +7,7 @@
 namespace fluxloop {
 
 /// A file that is written at given offsets, without a buffer. So what is written survives the death
-/// of the process, and several processes can fill one file. Failures are RunErrors.
+/// of the process. Failures are RunErrors.
 class RawFile {
  public:
   enum class Mode { create, existing };
@@ -27,6 +27,8 @@ class RawFile {
   void start_sync() const;
   /// Waits until that is on the disk.
   void sync() const;
+  /// After `sync`, makes this machine's next reader fetch the content from the disk.
+  void drop_from_cache() const;
   /// NFS may tell of a full disk only here.
   void close();
 

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/error.h"
+#include "core/phasors.h"
 #include "parameter_sweeps/fingerprint.h"
 
 namespace fluxloop {
@@ -186,9 +187,15 @@ std::vector<Site> Recorder::draw_sites(std::size_t index, const Problem& problem
   const Survey& survey = study_->survey();
   // A case keeps its points when a longer design moves it to another index.
   Random random(study_->dataset().seed, case_key(*study_, index));
+  const auto points = static_cast<std::size_t>(study_->dataset().points);
   std::vector<Site> sites;
   for (std::size_t frame = 0; frame < problem.times().size(); ++frame) {
-    for (int i = 0; i < study_->dataset().points; ++i) {
+    const bool is_imaginary_part = !problem.frequencies().empty() && frame % 2 == 1;
+    for (std::size_t i = 0; i < points; ++i) {
+      if (is_imaginary_part) {
+        sites.push_back({sites[(frame - 1) * points + i].point, frame});
+        continue;
+      }
       const auto near_material = [&] {
         return problem.geometry().draw_near_material(random, survey.finest_scale);
       };
@@ -220,6 +227,8 @@ Record Recorder::record(std::size_t index, const Case& job, const Solution& solu
   const Totals names = problem.totals();
   auto totals = solution.totals();
   for (std::size_t i = 0; i < totals.size(); ++i) {
+    if (!problem.frequencies().empty() && is_quadratic(names.columns[i]))
+      average_over_periods(totals[i]);
     record[names.name + '/' + names.columns[i]] = std::move(totals[i]);
   }
   if (problem.geometry().dimension() == 2) record[impulse_array] = solution.impulse();

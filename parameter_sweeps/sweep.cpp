@@ -1,13 +1,12 @@
-// The ranks tell rank 0 only where in their journals a case lies. It reads the trainer's stream
-// from there, so a slow trainer holds up no solver and costs no memory.
+// The ranks tell rank 0 only where in their journals a case lies. It reads the trainer's stream and
+// the dataset's rows from there, so neither holds up a solver or costs memory.
 #include "parameter_sweeps/sweep.h"
 
-#include <numeric>
 #include <thread>
 
 #include "core/error.h"
 #include "core/progress.h"
-#include "parallel/broadcast.h"
+#include "parallel/packet.h"
 #include "parameter_sweeps/assembly.h"
 #include "parameter_sweeps/dispatcher.h"
 #include "parameter_sweeps/rounds.h"
@@ -59,8 +58,10 @@ void follow(const World& world, Worker& worker) {
 /// Rank 0's account of a sweep.
 class Leader {
  public:
-  Leader(CaseStore& store, const SnapshotSink& sink)
+  /// Finished cases go into the assembly, if there is one.
+  Leader(CaseStore& store, const SnapshotSink& sink, Assembly* assembly)
       : store_(&store),
+        assembly_(assembly),
         sink_(&sink),
         order_(stream_order(store.study())),
         pending_(store.count_missing()),
@@ -83,7 +84,12 @@ class Leader {
       } else {
         dispatcher.wait();
       }
-      for (const CaseReport& report : dispatcher.collect()) note(report);
+      std::vector<std::size_t> finished;
+      for (const CaseReport& report : dispatcher.collect()) {
+        note(report);
+        if (report.failure.empty()) finished.push_back(report.index);
+      }
+      if (assembly_ != nullptr && outcome_.failures.empty()) assembly_->copy(finished);
       progress_.update(
           1 - static_cast<double>(work_left()) / static_cast<double>(work_),
           fmt::format("{} of {} cases solved", order_.size() - pending_ - outcome_.failures.size(),
@@ -101,7 +107,7 @@ class Leader {
 
   void feed(std::size_t index) const {
     const Study& study = store_->study();
-    const PackedRecord record = store_->read(index, store_->place(index));
+    const PackedRecord record = store_->read(index);
     std::vector<std::vector<double>> rows;
     for (const auto& path : snapshot_arrays(study.base().problem->geometry().dimension() == 2))
       rows.push_back(record.row(store_->recorder().arrays(), path));
@@ -124,6 +130,7 @@ class Leader {
 
   SweepOutcome outcome_;
   CaseStore* store_;
+  Assembly* assembly_;
   const SnapshotSink* sink_;
   std::vector<std::size_t> order_;
   std::size_t pending_;
@@ -156,13 +163,11 @@ void play(const World& world, const Round& round, const CaseStore& store, Worker
   });
 }
 
-/// On one machine the workers fill the dataset as they go, so the disk works beside them. Across
-/// machines their scattered rows would fight over the file system's locks. Collective.
-std::unique_ptr<Assembly> assemble_early(const World& world, const CaseStore& store,
+/// The dataset is filled as the cases come, so that the disk works beside the solvers.
+std::unique_ptr<Assembly> assemble_early(const CaseStore& store,
                                          const std::filesystem::path& dataset) {
-  if (world.ranks_on_this_machine() < world.size()) return nullptr;
   try {
-    return std::make_unique<Assembly>(world, store, Failures(), dataset);
+    return std::make_unique<Assembly>(store, Failures(), dataset);
   } catch (const RunError&) {
     // The journals may still have room, and a fault that lasts is told in the end.
     return nullptr;
@@ -174,8 +179,7 @@ std::unique_ptr<Assembly> assemble_early(const World& world, const CaseStore& st
 SweepOutcome sweep(const World& world, CaseStore& store, const ModelMaker& make_model,
                    const SnapshotSink& sink, const std::filesystem::path& dataset) {
   const std::vector<Round> rounds = plan_rounds(world, store);
-  std::unique_ptr<Assembly> assembly = assemble_early(world, store, dataset);
-  std::vector<std::size_t> unwritten;
+  std::unique_ptr<Assembly> assembly;
   std::optional<Worker> worker;
   std::optional<Leader> leader;
   world.together([&] {
@@ -183,25 +187,23 @@ SweepOutcome sweep(const World& world, CaseStore& store, const ModelMaker& make_
       throw RunError(
           "this MPI library lacks MPI_THREAD_MULTIPLE, which a sweep on several ranks needs.");
     }
+    if (world.rank() == 0) {
+      assembly = assemble_early(store, dataset);
+      leader.emplace(store, sink, assembly.get());
+    }
     worker.emplace(world.rank(), store.study(), make_model, store.journal_of(world.rank()),
                    assembly ? std::bind_front(&Assembly::put, assembly.get()) : RecordSink());
-    if (world.rank() > 0) return;
-    leader.emplace(store, sink);
-    for (std::size_t index = 0; index < store.study().design().size(); ++index) {
-      if (store.has(index)) unwritten.push_back(index);
-    }
   });
   for (const Round& round : rounds) play(world, round, store, *worker, leader);
   worker.reset();
   SweepOutcome outcome = leader ? leader->outcome() : SweepOutcome();
-  // Failures are a part of the layout.
-  if (of_first_rank(world, !assembly || !outcome.failures.empty())) {
-    assembly.reset();
-    assembly = std::make_unique<Assembly>(world, store, outcome.failures, dataset);
-    unwritten.resize(store.study().design().size());
-    std::iota(unwritten.begin(), unwritten.end(), 0);
-  }
-  assembly->complete(unwritten);
+  world.on_first_rank([&] {
+    // Failures are a part of the layout.
+    if (!outcome.failures.empty()) assembly.reset();
+    if (!assembly) assembly = std::make_unique<Assembly>(store, outcome.failures, dataset);
+    assembly->complete();
+  });
+  verify_dataset(world, store, dataset);
   return outcome;
 }
 

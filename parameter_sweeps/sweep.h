@@ -23,8 +23,8 @@ struct SweepOutcome {
   Failures failures;
 };
 
-/// Solves each case that the store lacks on whichever rank is free, and writes all cases to a
-/// dataset. Collective; the outcome is valid on rank 0.
+/// Solves each case that the store lacks on whichever rank is free, writes all cases to a
+/// dataset, and reads that back. Collective; the outcome is valid on rank 0.
 [[nodiscard]] SweepOutcome sweep(const World& world, CaseStore& store, const ModelMaker& make_model,
                                  const SnapshotSink& sink, const std::filesystem::path& dataset);
 

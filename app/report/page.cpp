@@ -30,4 +30,19 @@ void write_page(const std::filesystem::path& path, const std::string& script, co
   write_file(path, page);
 }
 
+Json read_page_summary(const std::filesystem::path& path) {
+  constexpr std::string_view opening = "<script>const data = ";
+  try {
+    InputFiles files;
+    std::string_view page = files.bytes(path);
+    const std::size_t start = page.find(opening);
+    if (start == std::string_view::npos) return {};
+    page.remove_prefix(start + opening.size());
+    const Json data = Json::parse(page.substr(0, page.find(";</script>")), nullptr, false);
+    return data.is_object() ? data.value("summary", Json()) : Json();
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
 }  // namespace fluxloop

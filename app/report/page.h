@@ -14,4 +14,7 @@ namespace fluxloop {
 /// Writes a page that needs no other file and no network, and that `script` draws from the data.
 void write_page(const std::filesystem::path& path, const std::string& script, const Json& data);
 
+/// The summary among the data of such a page; null if the file cannot be read as one.
+[[nodiscard]] Json read_page_summary(const std::filesystem::path& path);
+
 }  // namespace fluxloop

@@ -57,7 +57,7 @@ class Extrapolate : public testing::Test {
   }
 
   [[nodiscard]] test::Outcome run(const std::string& options, int ranks = 0) const {
-    return folder_.run("extrapolate measured.csv --at points.csv " + options, ranks);
+    return folder_.run("extrapolate measured.csv --at points.csv --overwrite " + options, ranks);
   }
 
   [[nodiscard]] double error(const std::string& options = "", int ranks = 0) const {

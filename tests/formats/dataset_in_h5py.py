@@ -13,7 +13,7 @@ class DatasetInH5py(ProgramTest):
         )
         reference = last_three_columns(ROOT / "tests/data/rail/probes.csv").reshape(8, 50, 3)
         with h5py.File(self.out / "dataset.h5") as file:
-            self.assertEqual(file.attrs["format_version"], 1)
+            self.assertEqual(file.attrs["format_version"], 2)
             self.assertIn(b"rail_width: 0.006 m", file.attrs["study"])
             self.assertEqual(list(file["parameters/excitation.scale"]), [2, 1])
             self.assertEqual(list(file["regions"].asstr()), ["air", "rail", "armature"])

@@ -79,7 +79,7 @@ class Designs(SweepTest):
         }.items():
             (self.folder / "cases.csv").write_text(header + rows)
             for command in ("check", "sweep"):
-                output = self.expect(0, "sweep={table: cases.csv}", command=command)
+                output = self.expect(0, "sweep={table: cases.csv}", "--overwrite", command=command)
                 self.assertIn(warning, output)
                 self.assertEqual("cases.csv: " in output, warning != "")
             self.assertEqual(len(self.read("held_out")), 3)

@@ -78,7 +78,8 @@ class Failures(SweepTest):
     def test_they_are_recorded_while_the_others_finish_and_alone_are_tried_again(self):
         self.expect(0, scales(2), "dataset.seed=2")
         earlier = (self.folder / "out/dataset.h5").read_bytes()
-        self.assertIn("2 of 9 cases failed", self.expect(1, scales(9), ranks=3, throws=2, nan=8))
+        output = self.expect(1, scales(9), "--overwrite", ranks=3, throws=2, nan=8)
+        self.assertIn("2 of 9 cases failed", output)
         self.assertEqual((self.folder / "out/dataset.h5").read_bytes(), earlier)
         with (self.folder / "out/failures.csv").open(newline="") as file:
             self.assertEqual(
@@ -95,7 +96,7 @@ class Failures(SweepTest):
             self.read("probes/B_T", partial)[:, 0, 0, 0], [1, np.nan, 3, 4, 5, 6, 7, np.nan, 9]
         )
         self.take_log()
-        self.expect(0, scales(9), ranks=5)
+        self.expect(0, scales(9), "--overwrite", ranks=5)
         self.assertEqual(self.take_started(), [2, 8])
         self.assertEqual(self.listing(), RESULTS)
         self.expect_undisturbed(scales(9))
@@ -186,9 +187,10 @@ class Reuse(SweepTest):
             "sweep.grid.materials.rail.conductivity=[5e7, 9e7]": "the finest scale",
         }.items():
             with self.subTest(change):
-                self.expect(0, grid)
+                self.expect(0, grid, "--overwrite")
                 self.take_log()
-                self.assertRegex(self.expect(0, grid, change), f"differs in .*{cause}")
+                output = self.expect(0, grid, change, "--overwrite")
+                self.assertRegex(output, f"differs in .*{cause}")
                 self.assertEqual(len(self.take_started()), len(self.read("held_out")))
 
     def test_unfinished_work_outlives_another_study_and_a_shorter_design(self):
@@ -196,7 +198,7 @@ class Reuse(SweepTest):
         output = self.expect(0, scales(3), "mesh.order=2")
         self.assertIn("unfinished work of another study, which differs in mesh.order", output)
         self.assertEqual(self.take_started(), [1, 2, 3])
-        self.assertIn("cases that this design lacks", self.expect(0, scales(2)))
+        self.assertIn("cases that this design lacks", self.expect(0, scales(2), "--overwrite"))
         self.expect(0, scales(40))
         self.assertEqual(set(self.take_started()) & finished, set())
         self.assertEqual(self.listing(), RESULTS)

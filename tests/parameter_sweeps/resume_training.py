@@ -116,10 +116,10 @@ class Checkpoints(SweepTest):
             "materials.rail.conductivity=4e7",
         ):
             with self.subTest(change):
-                output = self.expect(0, *self.study, change, command="run")
+                output = self.expect(0, *self.study, change, "--overwrite", command="run")
                 self.assertIn("checkpoints of other studies or settings", output)
                 self.assertIsNone(self.resumed())
-        self.expect(0, *self.study, "tolerance=0.5", command="run")
+        self.expect(0, *self.study, "tolerance=0.5", "--overwrite", command="run")
         self.expect_each_step_once()
         self.assertEqual(self.checkpoints(), [])
 

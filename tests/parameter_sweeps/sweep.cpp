@@ -9,6 +9,7 @@
 #include "core/checksum.h"
 #include "core/error.h"
 #include "core/machine_memory.h"
+#include "parallel/mpi_session.h"
 #include "parameter_sweeps/dataset.h"
 #include "parameter_sweeps/dispatcher.h"
 #include "parameter_sweeps/hold_out.h"
@@ -165,6 +166,15 @@ TEST(Journal, NamesACaseInHandUntilThatIsAppendedOrGivenUp) {
   journal.give_up();
   EXPECT_EQ(case_in_hand(folder / "j", 16), std::nullopt);
   EXPECT_TRUE(read_entry(folder / "j", 16, 0));
+}
+
+TEST(Launcher, IsKnownByTheRankThatAnyOfThemSets) {
+  for (const char* name : {"PMIX_RANK", "PMI_RANK", "OMPI_COMM_WORLD_RANK", "PALS_RANKID"}) {
+    ASSERT_FALSE(under_launcher());
+    setenv(name, "0", 1);
+    EXPECT_TRUE(under_launcher()) << name;
+    unsetenv(name);
+  }
 }
 
 TEST(Checksum, HasTheCheckValueOfCrc32) {
