@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(fluxloop VERSION 0.3.0 LANGUAGES C CXX)
+project(fluxloop VERSION 0.4.0 LANGUAGES C CXX)
 
 option(FLUXLOOP_FEM "Build the finite-element solvers (deal.II, PETSc)" ON)
 option(FLUXLOOP_TRAINING "Build the trainers (LibTorch)" ON)

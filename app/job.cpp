@@ -2,6 +2,7 @@
 
 #include "app/needs.h"
 #include "core/error.h"
+#include "core/text.h"
 #include "parameter_sweeps/dataset.h"
 #include "plugins/modules.h"
 
@@ -53,9 +54,27 @@ std::unique_ptr<FieldModel> Job::make_solver() const {
   return shared(fluxloop::make_solver(*study_, bytes_elsewhere()));
 }
 
-std::unique_ptr<GuardedModel> Job::make_guard(const std::filesystem::path& model) const {
+void Job::adopt_former_defaults(const StoredStudy& stored, const std::filesystem::path& source) {
+  Node document = load_document(arguments_->study);
+  for (const std::string& assignment : arguments_->overrides) apply_override(document, assignment);
+  const std::vector<std::string> former = stored.former_defaults(study_->base(), document);
+  if (former.empty()) return;
+  for (const std::string& assignment : former) apply_override(document, assignment);
+  try {
+    replace_study(Study(std::move(document), study_->files()));
+  } catch (const InputError&) {
+    return;  // The study does not fit those, so the file is of another device in any case.
+  }
+  warn(fmt::format("{} was made when the defaults were {}, and so this job has them too",
+                   source.string(), join(former)));
+}
+
+std::unique_ptr<GuardedModel> Job::make_guard(const std::filesystem::path& model) {
   if (model.empty()) return nullptr;
-  auto guard = std::make_unique<GuardedModel>(*study_, ModelFile(model));
+  ModelFile file(model);
+  if (StoredStudy::revision_of(file.file) == 1 && !file.scope.is_measured())
+    adopt_former_defaults(StoredStudy(file.file), model);
+  auto guard = std::make_unique<GuardedModel>(*study_, std::move(file));
   guard->take_solvers_from([this](const Case& job, double finest_scale, bool enriches) {
     if (enriches) return fluxloop::make_solver(study_->source(), job, finest_scale);
     return shared(fluxloop::make_solver(study_->source(), job, finest_scale, bytes_elsewhere()));

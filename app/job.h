@@ -23,7 +23,10 @@ class Job : public Results {
   /// The study's solver, with this rank's team if it has one.
   [[nodiscard]] std::unique_ptr<FieldModel> make_solver() const;
   /// The model in this file under its guard, which hands over to that team; null for an empty path.
-  [[nodiscard]] std::unique_ptr<GuardedModel> make_guard(const std::filesystem::path& model) const;
+  [[nodiscard]] std::unique_ptr<GuardedModel> make_guard(const std::filesystem::path& model);
+  /// Gives the study the defaults under which the file `source` was made, where today's are others,
+  /// and says so. Cases that were taken from the study before are then outdated.
+  void adopt_former_defaults(const StoredStudy& stored, const std::filesystem::path& source);
 
   [[nodiscard]] const Study& study() const { return *study_; }
   void replace_study(Study study) { *study_ = std::move(study); }

@@ -69,9 +69,9 @@ std::vector<fs::path> outdated_results(const Job& job, std::vector<std::string> 
 }
 
 void solve_base_case(Job& job, const fs::path& model_path) {
+  const auto guarded = job.make_guard(model_path);
   const Study& study = job.study();
   const Problem& problem = *study.base().problem;
-  const auto guarded = job.make_guard(model_path);
   const std::vector<std::string> results{problem.probe_table({}, {}).name + ".csv",
                                          problem.totals().name + ".csv", "probe_fields.csv",
                                          paraview_index};

@@ -17,6 +17,15 @@ struct StoredStudy {
   /// cases do not need.
   [[nodiscard]] Node document(const std::string& source) const;
 
+  /// "KEY=VALUE" for each setting that `asked`, whose document is `written`, leaves to a default
+  /// which was another when this study was solved.
+  [[nodiscard]] std::vector<std::string> former_defaults(const Case& asked,
+                                                         const Node& written) const;
+  [[nodiscard]] static int revision_of(const hdf5::Object& file);
+
+  /// Of the physics that solved the cases. The first, up to version 0.3.0, put the rail in a box
+  /// and left out a shell's magnetisation across its plate.
+  int revision = 2;
   std::string text;
   InputFiles::Contents files;
 };
