@@ -3,40 +3,13 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "core/lagrange_line.h"
+
 namespace fluxloop {
-namespace {
-
-constexpr std::size_t max_support = 8;
-
-struct Lagrange {
-  std::array<double, max_support> values{};
-  std::array<double, max_support> slopes{};
-};
-
-Lagrange lagrange(std::span<const double> support, double low, double high, double x) {
-  const double t = (x - low) / (high - low);
-  Lagrange result;
-  for (std::size_t i = 0; i < support.size(); ++i) {
-    double value = 1;
-    double slope = 0;
-    double scale = 1;
-    for (std::size_t j = 0; j < support.size(); ++j) {
-      if (j == i) continue;
-      slope = slope * (t - support[j]) + value;
-      value *= t - support[j];
-      scale *= support[i] - support[j];
-    }
-    result.values[i] = value / scale;
-    result.slopes[i] = slope / (scale * (high - low));
-  }
-  return result;
-}
-
-}  // namespace
 
 GridSpace::GridSpace(GridLines lines, std::vector<double> support)
     : lines_(std::move(lines)), support_(std::move(support)) {
-  if (support_.size() < 2 || support_.size() > max_support) {
+  if (support_.size() < 2 || support_.size() > LagrangeLine::max_support) {
     throw std::invalid_argument("a grid space has a degree from 1 to 7");
   }
 }
@@ -89,9 +62,9 @@ void GridSpace::find_cells(const Point& point, std::vector<std::size_t>& found) 
 
 void GridSpace::shape_functions(std::size_t cell, const Point& point, std::span<double> out) const {
   const Box box = cell_box(cell);
-  const Lagrange x = lagrange(support_, box.low[0], box.high[0], point[0]);
-  const Lagrange y = lagrange(support_, box.low[1], box.high[1], point[1]);
-  const Lagrange z = lagrange(support_, box.low[2], box.high[2], point[2]);
+  const LagrangeLine x(support_, box.low[0], box.high[0], point[0]);
+  const LagrangeLine y(support_, box.low[1], box.high[1], point[1]);
+  const LagrangeLine z(support_, box.low[2], box.high[2], point[2]);
   const std::size_t count = nodes_per_cell();
   std::size_t node = 0;
   for (std::size_t k = 0; k < support_.size(); ++k) {

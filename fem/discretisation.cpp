@@ -39,8 +39,11 @@ struct Discretisation::Mesh {
   std::vector<dealii::DoFHandler<3>::active_cell_iterator> cells;
 };
 
-Discretisation::Discretisation(const GridLines& lines, int degree)
-    : mesh_(std::make_unique<Mesh>(degree)), space_(lines, gauss_lobatto_points(degree)) {
+Discretisation::Discretisation(const GridLines& lines, int degree,
+                               const std::array<bool, 3>& unbounded)
+    : unbounded_(unbounded),
+      mesh_(std::make_unique<Mesh>(degree)),
+      space_(lines, gauss_lobatto_points(degree)) {
   std::vector<std::vector<double>> steps(3);
   dealii::Point<3> low;
   dealii::Point<3> high;
@@ -75,6 +78,10 @@ std::size_t Discretisation::cell_count() const {
   return mesh_->cells.size();
 }
 
+double Discretisation::stretch(std::size_t axis, bool is_last, double share) const {
+  return is_last && unbounded_[axis] ? 1 / ((1 - share) * (1 - share)) : 1;
+}
+
 CellQuadrature Discretisation::quadrature(std::span<const std::size_t> cells) const {
   const auto& element = mesh_->element;
   CellQuadrature result{cells.size(), mesh_->rule.size(), element.n_dofs_per_cell()};
@@ -97,9 +104,15 @@ CellQuadrature Discretisation::quadrature(std::span<const std::size_t> cells) co
     mesh_->cells[cell]->get_dof_indices(nodes);
     result.node_numbers.insert(result.node_numbers.end(), nodes.begin(), nodes.end());
     for (unsigned point = 0; point < result.points; ++point) {
-      result.weights.push_back(values.JxW(point));
+      Vector3 stretches{};
+      for (unsigned axis = 0; axis < 3; ++axis) {
+        stretches[axis] = stretch(axis, mesh_->cells[cell]->at_boundary(2 * axis + 1),
+                                  mesh_->rule.point(point)[axis]);
+      }
+      result.weights.push_back(values.JxW(point) * stretches[0] * stretches[1] * stretches[2]);
       for (unsigned i = 0; i < 9; ++i) {
-        result.inverse_jacobians.push_back(values.inverse_jacobian(point)[i / 3][i % 3]);
+        result.inverse_jacobians.push_back(values.inverse_jacobian(point)[i / 3][i % 3] /
+                                           stretches[i % 3]);
       }
     }
   }
@@ -131,7 +144,7 @@ AxisModes Discretisation::modes_along(std::size_t axis, std::array<bool, 2> fixe
   dealii::LAPACKFullMatrix<double> stiffness(count);
   dealii::LAPACKFullMatrix<double> mass(count);
   for (std::size_t cell = 0; cell < space_.cells(axis); ++cell) {
-    const double size = space_.lines()[axis][cell + 1] - space_.lines()[axis][cell];
+    const double length = space_.lines()[axis][cell + 1] - space_.lines()[axis][cell];
     for (unsigned i = 0; i <= degree; ++i) {
       for (unsigned j = 0; j <= degree; ++j) {
         // The index of a fixed first node wraps around, and is passed over like that of a last one.
@@ -139,6 +152,7 @@ AxisModes Discretisation::modes_along(std::size_t axis, std::array<bool, 2> fixe
         const std::size_t column = cell * degree + lexicographic[j] - first;
         for (unsigned q = 0; q < rule.size() && row < count && column < count; ++q) {
           const auto& x = rule.point(q);
+          const double size = length * stretch(axis, cell + 1 == space_.cells(axis), x[0]);
           stiffness(row, column) +=
               element.shape_grad(i, x) * element.shape_grad(j, x) * rule.weight(q) / size;
           mass(row, column) +=

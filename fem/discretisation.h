@@ -21,9 +21,14 @@ struct AxisModes {
 
 /// Scalar Lagrange elements from deal.II on a tensor-product grid, numbered as `space` numbers
 /// them.
+///
+/// Along an unbounded axis the last cell is an infinite element: its coordinate t, from 0 to 1,
+/// stands for t / (1 - t) of its length. Its polynomials are then those in the inverse of a
+/// distance, and the grid stays a tensor product. `space` knows nothing of that, and gives no field
+/// there.
 class Discretisation {
  public:
-  Discretisation(const GridLines& lines, int degree);
+  Discretisation(const GridLines& lines, int degree, const std::array<bool, 3>& unbounded);
   ~Discretisation();
   Discretisation(const Discretisation&) = delete;
   Discretisation& operator=(const Discretisation&) = delete;
@@ -37,6 +42,11 @@ class Discretisation {
 
  private:
   struct Mesh;
+
+  /// How much longer than in the grid a line is, at a share of a cell's length.
+  [[nodiscard]] double stretch(std::size_t axis, bool is_last, double share) const;
+
+  std::array<bool, 3> unbounded_;
   std::unique_ptr<Mesh> mesh_;
   GridSpace space_;
 };

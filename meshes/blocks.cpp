@@ -1,12 +1,17 @@
 #include "meshes/blocks.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/inline_math.h"
 #include "core/vector_clones.h"
 
 namespace fluxloop {
 namespace {
+
+constexpr double near_field_in_sections = 1.7;  // the diagonals of half a rail's section
+constexpr double least_margin = 0.12;           // of the blocks' diagonal
+constexpr double farthest_point = 1e5;          // m
 
 /// How far a point lies beyond the nearer of a box's two faces along each axis.
 [[gnu::always_inline]] inline Vector3 beyond_faces(const Box& box, const Point& point) {
@@ -82,10 +87,23 @@ FLUXLOOP_VECTOR_CLONES void write_distances_to_edges(const FoldedTile& tile,
 }  // namespace
 
 BlockGeometry::BlockGeometry(BlockLayout layout)
-    : layout_(std::move(layout)), domain_(unfolded(layout_.air)) {
-  Box device = layout_.blocks.front().box;
-  for (const auto& block : layout_.blocks) device = device.joined(block.box);
-  device = unfolded(device);
+    : layout_(std::move(layout)),
+      extent_(layout_.blocks.front().box),
+      near_field_(near_field_in_sections * layout_.terminal.diagonal()) {
+  for (const auto& block : layout_.blocks) extent_ = extent_.joined(block.box);
+  const Box device = unfolded(extent_);
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    unbounded_[axis] = std::isinf(layout_.air.high[axis]);
+  // Between walls the currents' images never end, so there the cells must reach every point.
+  const double margin =
+      is_open() ? std::max(near_field_, least_margin * extent_.diagonal()) : device.diagonal();
+  Box reach = layout_.air;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (!unbounded_[axis]) continue;
+    layout_.air.high[axis] = extent_.high[axis] + margin;
+    reach.high[axis] = is_open() ? farthest_point : layout_.air.high[axis];
+  }
+  domain_ = unfolded(reach);
   for (const auto& block : layout_.blocks) {
     Box& box = extended_.emplace_back(block.box);
     for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -110,6 +128,16 @@ BlockGeometry::BlockGeometry(BlockLayout layout)
       }
     }
   }
+}
+
+bool BlockGeometry::is_open() const {
+  return std::cmp_equal(std::ranges::count(unbounded_, true), dimension());
+}
+
+bool BlockGeometry::is_far(const Point& folded) const {
+  return is_open() && std::ranges::all_of(layout_.blocks, [&](const BlockLayout::Block& block) {
+           return block.box.distance(folded) > near_field_;
+         });
 }
 
 Box BlockGeometry::unfolded(Box box) const {

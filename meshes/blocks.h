@@ -15,6 +15,8 @@ struct BlockLayout {
     int region = 0;
   };
 
+  /// Its upper faces are walls, but where they lie at infinity. A `BlockGeometry` draws those in to
+  /// where its finite cells end.
   Box air;
   Mirrors mirrors{};
   std::vector<std::string> regions;  ///< The first is the air.
@@ -47,6 +49,16 @@ class BlockGeometry final : public TiledGeometry {
   /// The positions along an axis of the blocks' faces, apart from those on the air box.
   [[nodiscard]] const std::vector<double>& faces(std::size_t axis) const { return faces_[axis]; }
 
+  /// Whether space goes on for ever along each axis, beyond the layout's air.
+  [[nodiscard]] const std::array<bool, 3>& unbounded() const { return unbounded_; }
+  /// Whether there is no wall but the plane of the terminals.
+  [[nodiscard]] bool is_open() const;
+  /// In open space, whether a point on the positive side lies so far from the blocks that its field
+  /// is summed from their currents.
+  [[nodiscard]] bool is_far(const Point& folded) const;
+  /// Around the blocks, on the positive side.
+  [[nodiscard]] const Box& extent() const { return extent_; }
+
   [[nodiscard]] std::size_t dimension() const override { return layout_.planar ? 2 : 3; }
   [[nodiscard]] Box domain() const override { return domain_; }
   [[nodiscard]] Box surroundings() const override { return surroundings_; }
@@ -64,6 +76,9 @@ class BlockGeometry final : public TiledGeometry {
 
   BlockLayout layout_;
   std::array<std::vector<double>, 3> faces_;
+  std::array<bool, 3> unbounded_{};
+  Box extent_;
+  double near_field_ = 0;  ///< How far it reaches from the blocks.
   Box domain_;
   Box surroundings_;
   std::vector<Box>

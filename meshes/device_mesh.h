@@ -14,11 +14,17 @@ struct DevicePlan {
     std::string name;
     Vector3 axis{};               ///< A unit vector, about which the current turns to the right.
     std::optional<Point> centre;  ///< In its hole, in m; by default the middle of its box.
+
+    bool operator==(const Coil&) const = default;
   };
   struct Plane {
     std::string name;
     Mirror kind = Mirror::none;
+
+    bool operator==(const Plane&) const = default;
   };
+
+  bool operator==(const DevicePlan&) const = default;
 
   double unit = 1;  ///< Of the mesh, in m.
   std::vector<std::string> conductors;

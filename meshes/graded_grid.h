@@ -10,7 +10,8 @@ namespace fluxloop {
 
 /// A grid on the positive side of the mirrors whose lines hold every face of the blocks. Its cells
 /// are smallest at those faces, where they resolve `skin_depth` and the thinnest block, and grow
-/// with the distance from them. `refinement` divides every cell's size.
+/// with the distance from them. `refinement` divides every cell's size. Along an unbounded
+/// axis, one more cell stands for all that lies beyond the layout's air.
 [[nodiscard]] GridLines graded_grid(const BlockGeometry& geometry, double skin_depth,
                                     double refinement);
 

@@ -16,13 +16,19 @@ struct Rail {
   double armature_length = 0.007;
   double leg_length = 0.012;
   double leg_width = 0.003;
-  double air_length = 0.250;
-  double air_width = 0.200;
-  double air_height = 0.200;
+  double air_length = INFINITY;
+  double air_width = INFINITY;
+  double air_height = INFINITY;
 };
 
 void add_length(Section& mesh, const std::string& key, double& value, std::string_view doc) {
   mesh.add(key, value, {.unit = "m", .minimum = 1e-6, .maximum = 1000, .doc = doc});
+}
+
+void add_wall(Section& mesh, const std::string& key, double& value, std::string_view doc) {
+  double given = 0;
+  mesh.add(key, given, {.unit = "m", .minimum = 0, .maximum = 1000, .doc = doc});
+  if (given > 0) value = given;
 }
 
 void require_less(const Section& mesh, double smaller, double larger, std::string_view fault,
@@ -38,8 +44,10 @@ void read_across(Section& mesh, Rail& rail) {
   add_length(mesh, "rail_spacing", rail.rail_spacing, "Between the rails' inner faces.");
   add_length(mesh, "leg_width", rail.leg_width,
              "Of each leg of the armature, inwards from its rail.");
-  add_length(mesh, "air_width", rail.air_width, "Of the air box, across the rails.");
-  add_length(mesh, "air_height", rail.air_height, "Of the air box.");
+  add_wall(mesh, "air_width", rail.air_width,
+           "Asks for perfectly conducting walls this far apart, either side of the rails. With 0 "
+           "space is open there.");
+  add_wall(mesh, "air_height", rail.air_height, "Likewise above and below them.");
   require_less(mesh, rail.rail_spacing + 2 * rail.rail_width, rail.air_width,
                "the rails reach the sides of the air box",
                "Reduce mesh.rail_width or mesh.rail_spacing, or raise mesh.air_width");
@@ -58,7 +66,8 @@ void read_along(Section& mesh, Rail& rail) {
              "The x of the rear face of the armature's body.");
   add_length(mesh, "armature_length", rail.armature_length, "Of the armature's body, along x.");
   add_length(mesh, "leg_length", rail.leg_length, "Of the armature's legs, back from its body.");
-  add_length(mesh, "air_length", rail.air_length, "Of the air box, along x from x = 0.");
+  add_wall(mesh, "air_length", rail.air_length,
+           "Asks for such a wall at this x. With 0 space is open there.");
   require_less(mesh, rail.rail_length, rail.air_length, "the rails reach the end of the air box",
                "Shorten mesh.rail_length or raise mesh.air_length");
   require_less(mesh, rail.leg_length, rail.armature_position,

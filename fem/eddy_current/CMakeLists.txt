@@ -4,8 +4,10 @@ fluxloop_declarations(eddy_current_settings
   PUBLIC fluxloop_meshes)
 
 fluxloop_module(eddy_current_reduced
-  SOURCES mode_fields.cpp reduced.cpp reduced_basis.cpp solution.cpp
-  PUBLIC fluxloop_eddy_current_settings Eigen3::Eigen)
+  SOURCES block_currents.cpp far_field.cpp mode_fields.cpp reduced.cpp reduced_basis.cpp solution.cpp
+  PUBLIC fluxloop_eddy_current_settings Eigen3::Eigen
+  PRIVATE Boost::headers)
+set_source_files_properties(far_field.cpp PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fopenmp-simd")
 
 if(FLUXLOOP_FEM)
   fluxloop_module(eddy_current

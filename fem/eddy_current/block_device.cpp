@@ -5,12 +5,14 @@
 namespace fluxloop::eddy_current {
 namespace {
 
-/// n x A = 0 fixes the tangential components; on a flux-normal mirror the normal one is fixed.
-FixedFaces fixed_faces(const Mirrors& mirrors, std::size_t component) {
+/// n x A = 0 fixes the tangential components; on a flux-normal mirror the normal one is fixed. At
+/// infinity all are.
+FixedFaces fixed_faces(const BlockGeometry& geometry, std::size_t component) {
   FixedFaces fixed{};
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const bool tangential = axis != component;
-    fixed[axis] = {tangential != (mirrors[axis] == Mirror::flux_normal), tangential};
+    fixed[axis] = {tangential != (geometry.mirrors()[axis] == Mirror::flux_normal),
+                   tangential || geometry.unbounded()[axis]};
   }
   return fixed;
 }
@@ -46,7 +48,7 @@ Conductors::Layout lay_out(const Discretisation& grid, const BlockLayout& blocks
 class BlockDevice final : public Device {
  public:
   BlockDevice(const BlockProblem& problem, double finest_scale, int order)
-      : grid_(problem.grid(finest_scale), order) {
+      : grid_(problem.grid(finest_scale), order, problem.geometry().unbounded()) {
     const BlockLayout& blocks = problem.geometry().layout();
     for (std::size_t cell = 0; cell < grid_.cell_count(); ++cell)
       regions.push_back(problem.region_of(grid_.space(), cell));
@@ -56,7 +58,7 @@ class BlockDevice final : public Device {
     const auto invert =
         problem.settings().linear_solver == "fast" ? diagonalise_laplacian : factorise_laplacian;
     for (std::size_t component = 0; component < 3; ++component)
-      inverses_[component] = invert(grid_, fixed_faces(blocks.mirrors, component));
+      inverses_[component] = invert(grid_, fixed_faces(problem.geometry(), component));
   }
 
   [[nodiscard]] const GridSpace& space() const override { return grid_.space(); }

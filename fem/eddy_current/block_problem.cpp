@@ -46,6 +46,12 @@ Footprint BlockProblem::footprint(double finest_scale) const {
 GridLines BlockProblem::drawing_lines(double finest_scale) const {
   GridLines lines = graded_grid(geometry_, finest_scale, 2 * refinement_);
   for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (geometry_.unbounded()[axis]) lines[axis].pop_back();
+    // In open space the picture goes on for about the device's size, in ever wider cells.
+    const double end = geometry_.extent().high[axis] + geometry_.extent().diagonal();
+    while (geometry_.is_open() && axis < geometry_.dimension() && lines[axis].back() < end)
+      lines[axis].push_back(lines[axis].back() +
+                            1.5 * (lines[axis].back() - lines[axis].end()[-2]));
     if (geometry_.layout().mirrors[axis] == Mirror::none) continue;
     std::vector<double> mirrored(lines[axis].rbegin(), std::prev(lines[axis].rend()));
     for (double& line : mirrored) line = -line;

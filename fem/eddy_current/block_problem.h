@@ -1,12 +1,13 @@
 #pragma once
 
+#include "core/revised_problem.h"
 #include "fem/eddy_current/problem.h"
 #include "meshes/blocks.h"
 
 namespace fluxloop::eddy_current {
 
 /// A built-in device, on a grid that is made for the study's skin depth.
-class BlockProblem final : public EddyCurrentProblem {
+class BlockProblem final : public EddyCurrentProblem, public RevisedProblem {
  public:
   BlockProblem(Settings settings, BlockLayout layout, double refinement)
       : EddyCurrentProblem(std::move(settings)),
@@ -22,6 +23,9 @@ class BlockProblem final : public EddyCurrentProblem {
   [[nodiscard]] double skin_current(const Point& point, double angular_frequency) const override;
   [[nodiscard]] Footprint footprint(double finest_scale) const override;
   [[nodiscard]] GridLines drawing_lines(double finest_scale) const override;
+  [[nodiscard]] std::vector<std::string> former_defaults() const override {
+    return {"mesh.air_length", "mesh.air_width", "mesh.air_height"};
+  }
 
  private:
   BlockGeometry geometry_;

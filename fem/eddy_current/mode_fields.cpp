@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "core/product.h"
+#include "fem/eddy_current/far_field.h"
+#include "meshes/blocks.h"
 
 namespace fluxloop::eddy_current {
 namespace {
@@ -30,12 +32,17 @@ std::vector<double> share_out(const NodalModes& modes, std::span<Visit> visits,
   return counts;
 }
 
-/// Sorted by cell, and as yet unshared.
-std::vector<Visit> plan_visits(const NodalModes& modes, std::span<const Point> points) {
+/// Sorted by cell, and as yet unshared. `far` gets the points whose field no cell gives.
+std::vector<Visit> plan_visits(const NodalModes& modes, std::span<const Point> points,
+                               std::vector<Index>& far) {
   std::vector<Visit> visits;
   std::vector<std::size_t> cells;
   for (Index i = 0; i < std::ssize(points); ++i) {
     const Folded at = fold(points[i], modes.unfolding.mirrors);
+    if (modes.unfolding.blocks != nullptr && modes.unfolding.blocks->is_far(at.point)) {
+      far.push_back(i);
+      continue;
+    }
     modes.space->find_cells(at.point, cells);
     for (const std::size_t cell : cells) visits.push_back({cell, i, 1, at});
   }
@@ -101,10 +108,17 @@ std::size_t nodes_of_field(const NodalModes& modes) {
 
 }  // namespace
 
+Unfolding Unfolding::of(const EddyCurrentProblem& problem) {
+  const Geometry& geometry = problem.geometry();
+  return {geometry.mirrors(), geometry.dimension(), problem.depth(),
+          dynamic_cast<const BlockGeometry*>(&geometry)};
+}
+
 Eigen::MatrixXd flux_modes(const NodalModes& modes, std::span<const Point> points) {
   const auto count = static_cast<Index>(modes.fields);
   Eigen::MatrixXd flux = Eigen::MatrixXd::Zero(count, 3 * std::ssize(points));
-  std::vector<Visit> visits = plan_visits(modes, points);
+  std::vector<Index> far;
+  std::vector<Visit> visits = plan_visits(modes, points, far);
   const std::vector<double> counts = share_out(modes, visits, points.size());
   interpolate(*modes.space, visits, {modes.field_at, 3 * modes.fields, 1, 3, nodes_of_field(modes)},
               [&](const Visit& visit, auto row) {
@@ -120,6 +134,7 @@ Eigen::MatrixXd flux_modes(const NodalModes& modes, std::span<const Point> point
   for (Index i = 0; i < std::ssize(points); ++i) {
     if (counts[i] == 0) flux.middleCols<3>(3 * i).setConstant(NAN);
   }
+  put_far_field(modes, FarField::flux_density, points, far, flux);
   return flux;
 }
 
@@ -130,7 +145,8 @@ FurtherModes further_modes(const NodalModes& modes, std::span<const Point> point
   const auto potentials = static_cast<Index>(modes.potentials);
   FurtherModes result{Eigen::MatrixXd::Zero(fields, 3 * std::ssize(points)),
                       Eigen::MatrixXd::Zero(potentials, 4 * std::ssize(points))};
-  std::vector<Visit> visits = plan_visits(modes, points);
+  std::vector<Index> far;
+  std::vector<Visit> visits = plan_visits(modes, points, far);
   const std::vector<double> counts = share_out(modes, visits, points.size());
   std::erase_if(visits, [&](const Visit& visit) {
     return counts[visit.point] > 1 && modes.region_of(visit.cell) != regions[visit.point];
@@ -154,6 +170,7 @@ FurtherModes further_modes(const NodalModes& modes, std::span<const Point> point
               });
   sum(modes, result.fields);
   sum(modes, result.potentials);
+  put_far_field(modes, FarField::vector_potential, points, far, result.fields);
   return result;
 }
 

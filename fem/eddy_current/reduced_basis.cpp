@@ -104,6 +104,7 @@ NodalModes ReducedBasis::nodal_modes(const EddyCurrentProblem& problem) const {
           potentials.width(),
           [this](std::size_t node, double* out) { spread_row(fields, 3, node, out); },
           [this](std::size_t node, double* out) { spread_row(potentials, 1, node, out); },
+          [this](std::size_t node, double* out) { spread_row(loads, 3, node, out); },
           [space, &problem](std::size_t cell) { return problem.region_of(*space, cell); },
           Unfolding::of(problem)};
 }

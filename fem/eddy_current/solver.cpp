@@ -28,6 +28,10 @@ NodalModes nodal_modes(KrylovBasis& basis, const Selection& selection) {
       (component < 3 ? fields : potentials)
           .push_back(&basis.projection().fields(k)[component * count]);
   }
+  const auto nodes = device.conductors->nodes();
+  std::vector<const double*> loads;
+  for (std::size_t i = 0; i < 3 * size; ++i)
+    loads.push_back(&basis.projection().load(i % size)[i / size * nodes.size()]);
   const auto reader = [factor = selection.factor](std::vector<const double*> columns) {
     return [factor, columns = std::move(columns)](std::size_t node, double* out) {
       for (const double* column : columns) *out++ = factor * column[node];
@@ -38,6 +42,9 @@ NodalModes nodal_modes(KrylovBasis& basis, const Selection& selection) {
           size + 1,
           reader(std::move(fields)),
           reader(std::move(potentials)),
+          [nodes, read = reader(std::move(loads))](std::size_t node, double* out) {
+            read(std::ranges::lower_bound(nodes, node) - nodes.begin(), out);
+          },
           [&device](std::size_t cell) { return device.regions[cell]; },
           selection.unfolding,
           [&device](std::span<double> values) { device.ranks.sum(values); }};
@@ -64,6 +71,18 @@ FurtherModes further_at(const std::shared_ptr<KrylovBasis>& basis, const Selecti
                         const std::vector<Point>& points, const std::vector<int>& regions) {
   return further_modes(nodal_modes(*basis, selection), points, regions);
 }
+
+/// All that a device is made from, but for what stays the same in one solver.
+struct DeviceKey {
+  /// The settings of the mesh, among which is the checksum of its file.
+  std::vector<std::tuple<std::string, std::optional<double>, std::string>> shape;
+  DevicePlan plan;  ///< Which of a file's groups conduct, are coils, or are terminals.
+  std::string linear_solver;
+  double linear_tolerance = 0;
+  Team* team = nullptr;
+
+  bool operator==(const DeviceKey&) const = default;
+};
 
 class Solver final : public FieldModel, public Projector, public DistributedSolver {
  public:
@@ -136,24 +155,25 @@ class Solver final : public FieldModel, public Projector, public DistributedSolv
 
   // These keep what the last case left if this one's settings do not touch it.
   void prepare_device(const Case& job, Use use = Use::projection) {
-    std::vector<std::pair<std::optional<double>, std::string>> shape;
-    for (const Setting& setting : job.settings) {
-      if (setting.role == Role::geometry) shape.emplace_back(setting.number, setting.text);
-    }
     const auto* meshed = dynamic_cast<const MeshedProblem*>(job.problem.get());
     const double tolerance =
         meshed != nullptr ? meshed->linear_tolerance(use == Use::projection) : 0;
     Team* team = tolerance > 0 && use == Use::fields ? team_ : nullptr;
-    shape.emplace_back(tolerance, team != nullptr ? "in pieces" : "");
-    if (device_ && shape == shape_) return;
+    const auto& problem = dynamic_cast<const EddyCurrentProblem&>(*job.problem);
+    DeviceKey key{{}, {}, problem.settings().linear_solver, tolerance, team};
+    for (const Setting& setting : job.settings) {
+      if (setting.role == Role::geometry)
+        key.shape.emplace_back(setting.key, setting.number, setting.text);
+    }
+    if (meshed != nullptr) key.plan = meshed->geometry().device().plan;
+    if (device_ && key == key_) return;
     basis_ = {};
     device_ = {};
-    const int order =
-        dynamic_cast<const EddyCurrentProblem&>(*job.problem).settings().order - demotion_;
+    const int order = problem.settings().order - demotion_;
     device_ = meshed != nullptr ? make_device(*meshed, order, tolerance, team)
                                 : make_device(dynamic_cast<const BlockProblem&>(*job.problem),
                                               finest_scale_, order);
-    shape_ = std::move(shape);
+    key_ = std::move(key);
   }
 
   void prepare(const Case& job, const std::vector<double>& ratios, Use use = Use::projection) {
@@ -170,7 +190,7 @@ class Solver final : public FieldModel, public Projector, public DistributedSolv
   int demotion_;
   Team* team_ = nullptr;
   std::vector<double> direction_;
-  std::vector<std::pair<std::optional<double>, std::string>> shape_;
+  DeviceKey key_;
   Distributed<Device> device_;
   Distributed<KrylovBasis> basis_;
 };

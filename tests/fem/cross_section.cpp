@@ -151,5 +151,29 @@ TEST(CrossSection, TheSkinDepthCurrentAddsUpToOneAmpere) {
   }
 }
 
+TEST(CrossSection, ADirectCurrentHasTheFieldOfTwoBarsInOpenSpace) {
+  const Study study = test::example(
+      "rail_section", {"time=null", "frequencies=[0]", "excitation={current: 1 A}", "sweep=null",
+                       "surrogates=null", "materials.armature.conductivity=5.3e7"});
+  const auto solver = make_solver(study);
+  const auto solution = solver->solve(study.base());
+  Random random(1, 0);
+  for (int trial = 0; trial < 100; ++trial) {
+    const double distance = 0.02 * std::pow(1e4, std::pow(random.uniform(), 3));
+    const double angle = 2 * pi * random.uniform();
+    const Point point{distance * std::cos(angle), distance * std::sin(angle), 0};
+    Vector3 expected{};
+    for (int i = 0; i < 2 * 45 * 90; ++i) {
+      const double side = i % 2 == 0 ? 1 : -1;
+      const auto [row, column] = std::div(i / 2, 45);
+      const Vector3 arm = point - Point{side * 2e-4 * (30.5 + column), 2e-4 * (row - 44.5), 0};
+      expected =
+          expected + (side * mu0 / (2 * pi * 45 * 90 * dot(arm, arm))) * cross({0, 0, 1}, arm);
+    }
+    EXPECT_LT(relative_error(solution->flux_density(std::array{Site{point}}), expected), 0.003)
+        << distance;
+  }
+}
+
 }  // namespace
 }  // namespace fluxloop

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "core/error.h"
+#include "core/text.h"
 #include "plugins/modules.h"
 #include "tests/support/probe_error.h"
 #include "tests/support/workspace.h"
@@ -30,8 +31,12 @@ struct Solved {
   std::unique_ptr<Solution> solution;
 };
 
+/// The reference was computed in this box.
+const std::string reference_box =
+    "mesh={builtin: rail, air_length: 250 mm, air_width: 200 mm, air_height: 200 mm}";
+
 const Solved& base_case() {
-  static const Solved solved({});
+  static const Solved solved({reference_box});
   return solved;
 }
 
@@ -81,7 +86,7 @@ TEST(EddyCurrent, EnergyAndPowerMatchAnEdgeElementCode) {
 }
 
 TEST(EddyCurrent, ResistanceAndInductanceMatchAnEdgeElementCode) {
-  const std::vector<double> totals = direct_current({});
+  const std::vector<double> totals = direct_current({reference_box});
   EXPECT_NEAR(totals[voltage] / 30.74e-6, 1, 0.003);
   EXPECT_NEAR(totals[power] / 30.74e-6, 1, 0.003);
   EXPECT_NEAR(2 * totals[energy] / 47.22e-9, 1, 0.003);
@@ -184,7 +189,7 @@ TEST(EddyCurrent, TheSourcesWorkIsStoredOrTurnedIntoHeat) {
 }
 
 TEST(EddyCurrent, TheOutputIntervalDoesNotChangeTheField) {
-  const Solved coarse({"time.step=0.4 ms"});
+  const Solved coarse({reference_box, "time.step=0.4 ms"});
   std::vector<Site> sites;
   for (const Point& probe : coarse.study.base().probes->points) {
     for (std::size_t frame = 9; frame < 50; frame += 10) sites.push_back({probe, frame});
@@ -204,6 +209,76 @@ TEST(EddyCurrent, AStepDiffusesIntoATallRailAsIntoAHalfSpace) {
   const double length = 2 * std::sqrt(20e-6 / (mu0 * 5.3e7));
   for (const double depth : {0.3e-3, 0.7e-3, 1.5e-3})
     EXPECT_NEAR(field(depth) / field(0), std::erfc(depth / length), 0.005);
+}
+
+/// Of 1 A round a polygon, by Biot and Savart's law for each straight side.
+Vector3 field_of_loop(std::span<const Point> corners, const Point& point) {
+  Vector3 sum{};
+  for (std::size_t i = 0; i < corners.size(); ++i) {
+    const Vector3 a = corners[i] - point;
+    const Vector3 b = corners[(i + 1) % corners.size()] - point;
+    sum = sum + ((norm(a) + norm(b)) / (norm(a) * norm(b) * (norm(a) * norm(b) + dot(a, b)))) *
+                    cross(a, b);
+  }
+  return mu0 / (4 * std::numbers::pi) * sum;
+}
+
+/// At distances from 1 mm to 100 m, and before the plane of the terminals.
+std::vector<Point> near_and_far(const Point& centre, std::size_t count) {
+  Random random(2, 0);
+  std::vector<Point> points(count);
+  for (Point& point : points) {
+    point = {random.normal(), random.normal(), random.normal()};
+    point = centre + (std::pow(10, 5 * random.uniform() - 3) / norm(point)) * point;
+    point[0] = std::abs(point[0]);
+  }
+  return points;
+}
+
+// The plane of the terminals mirrors the loop. The current cuts the corners of wires this thin by
+// too little to matter.
+TEST(OpenSpace, ThinRailsHaveTheFieldOfALoopOfWireEverywhere) {
+  const Solved solved(
+      {"mesh={builtin: rail, rail_width: 0.2 mm, rail_height: 0.2 mm, armature_length: 0.2 mm, "
+       "rail_spacing: 99.8 mm, armature_position: 299.9 mm, rail_length: 0.5 m, "
+       "leg_width: 0.1 mm, leg_length: 0.1 mm, order: 4}",
+       "time=null", "frequencies=[0]", "excitation={current: 1 A}", "sweep=null"});
+  const std::array<Point, 4> loop{
+      {{-0.3, 0.05, 0}, {0.3, 0.05, 0}, {0.3, -0.05, 0}, {-0.3, -0.05, 0}}};
+  const std::vector<Point> points = near_and_far({0.15, 0.04, 0}, 300);
+  const std::vector<double> flux = solved.solution->flux_density(sites_at(points, 0, 1));
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    EXPECT_LT(relative_error(std::span(flux).subspan(3 * i, 3), field_of_loop(loop, points[i])),
+              0.003)
+        << describe(points[i]);
+  }
+}
+
+TEST(OpenSpace, ItsFieldsAndTotalsAreThoseOfAVeryLargeBox) {
+  const std::vector<std::string> device{
+      "mesh={builtin: rail, rail_spacing: 100 mm, rail_height: 100 mm, rail_width: 30 mm}",
+      "time=null",
+      "frequencies=[50]",
+      "excitation={current: 1 A}",
+      "sweep=null",
+      "probes={bore: [40 mm, 0, 0], side: [40 mm, 120 mm, 20 mm], ahead: [0.3, 0.1, 0.1]}"};
+  const auto with = [&](std::vector<std::string> walls) {
+    walls.insert(walls.begin(), device.begin(), device.end());
+    return Solved(walls);
+  };
+  const Solved open = with({});
+  const Solved boxed = with(
+      {"mesh.air_length=10", "mesh.air_width=20", "mesh.air_height=20", "mesh.refinement=1.3"});
+  EXPECT_LT(test::probe_error(open.at_probes(), boxed.at_probes(), 2), 0.003);
+  EXPECT_LT(relative_error(open.solution->totals()[voltage], boxed.solution->totals()[voltage]),
+            0.001);
+  const std::vector<Site> far = sites_at(std::vector{Point{0.3, -0.1, 0.1}}, 0, 2);
+  EXPECT_LT(relative_error(open.solution->further_fields(far), boxed.solution->further_fields(far)),
+            0.003);
+  // A wall that is not asked for is not there.
+  const Solved walled = with({"mesh.air_length=10"});
+  EXPECT_LT(relative_error(walled.solution->totals()[voltage], boxed.solution->totals()[voltage]),
+            0.001);
 }
 
 TEST(EddyCurrent, FastDiagonalisationGivesWhatTheFactorisationGives) {

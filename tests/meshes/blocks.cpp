@@ -18,7 +18,14 @@ TEST(Rail, HasItsRegionsWhereItsDefinitionPutsThem) {
   EXPECT_EQ(geometry.region_at({0.061, -0.007, 0}), 2);
   EXPECT_EQ(geometry.region_at({0.061, 0.005, 0}), 0);
   EXPECT_EQ(geometry.region_at({0.040, 0.009, 0}), 1);
-  EXPECT_EQ(geometry.domain(), (Box{{0, -0.1, -0.1}, {0.25, 0.1, 0.1}}));
+  EXPECT_FALSE(why_unusable(geometry, {100, -100, 100}));
+  EXPECT_TRUE(why_unusable(geometry, {-0.001, 0, 0}));
+}
+
+TEST(Rail, ItsWallsBoundItsDomain) {
+  const Study study =
+      test::example("rail", {"mesh.air_length=0.25", "mesh.air_width=0.2", "mesh.air_height=0.4"});
+  EXPECT_EQ(study.base().problem->geometry().domain(), (Box{{0, -0.1, -0.2}, {0.25, 0.1, 0.2}}));
 }
 
 TEST(Rail, TheSamplingBoxCoversTheReferencePoints) {
