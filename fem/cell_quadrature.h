@@ -30,6 +30,11 @@ struct CellQuadrature {
   [[nodiscard]] std::vector<double> laplace_matrices(std::size_t first, std::size_t count) const;
   /// Where the points lie, as [cell][point].
   [[nodiscard]] std::vector<Point> positions(std::span<const Point> node_positions) const;
+  /// The unit normal of a surface at one of [cell][point].
+  [[nodiscard]] Vector3 normal(std::size_t point) const {
+    const double* row = &inverse_jacobians[9 * point + 6];
+    return {row[0], row[1], row[2]};
+  }
   /// The gradient of a field that is given at the nodes, as [cell][point].
   [[nodiscard]] std::vector<Vector3> gradient_of(std::span<const double> field) const;
 };

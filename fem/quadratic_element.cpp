@@ -4,6 +4,7 @@
 #include <deal.II/fe/fe_q.h>
 #include <deal.II/fe/fe_simplex_p.h>
 
+#include <Eigen/QR>
 #include <algorithm>
 #include <functional>
 #include <map>
@@ -12,12 +13,42 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "meshes/jacobian.h"
+#include "meshes/partition.h"
 
 namespace fluxloop {
 namespace {
 
 /// The share of a part's cells that may fold over.
 constexpr double most_folded = 0.02;
+/// A curved cell whose Jacobian falls below this share of the straight one's is taken as straight.
+constexpr double least_determinant = 0.2;
+
+/// `gradients` are on the reference cell, as [direction][node].
+std::vector<Vector3> mapped(std::span<const double> gradients, const Jacobian& jacobian) {
+  const std::size_t count = gradients.size() / 3;
+  std::vector<Vector3> result;
+  for (std::size_t node = 0; node < count; ++node) {
+    result.push_back(gradients[node] * jacobian.inverse[0] +
+                     gradients[count + node] * jacobian.inverse[1] +
+                     gradients[2 * count + node] * jacobian.inverse[2]);
+  }
+  return result;
+}
+
+/// Changes the weights of a gradient at the origin as little as makes them exact for the harmonic
+/// polynomials of degree 2. A curved or graded cell's own are exact only for those of degree 1.
+void make_exact(std::span<Vector3> weights, std::span<const Point> nodes) {
+  constexpr int count = 9;
+  Eigen::MatrixXd values(nodes.size(), count);
+  for (Eigen::Index i = 0; const auto& [x, y, z] : nodes)
+    values.row(i++) << x, y, z, 1, x * y, x * z, y * z, x * x - y * y, 2 * z * z - x * x - y * y;
+  Eigen::Map<Eigen::Matrix3Xd> gradient(weights.front().data(), 3, values.rows());
+  const Eigen::MatrixXd change =
+      (Eigen::MatrixXd::Identity(3, count) - gradient * values) *
+      values.householderQr().solve(Eigen::MatrixXd::Identity(values.rows(), values.rows()));
+  // The nodes of a sliver cannot tell those polynomials apart.
+  if (change.norm() < 0.5 * gradient.norm()) gradient += change;
+}
 
 }  // namespace
 
@@ -53,6 +84,14 @@ struct QuadraticElement::Reference {
     };
     for (const auto& point : rule.get_points())
       evaluate({point[0], point[1], dim == 3 ? point[dim - 1] : 0}, values, gradients);
+    for (const auto& face : kind.faces)
+      evaluate(mean_of(kind.corners, face), face_values.emplace_back(),
+               face_gradients.emplace_back());
+  }
+
+  void straighten(std::span<Point> nodes) const {
+    for (std::size_t node = 0; node < nodes.size(); ++node)
+      nodes[node] = mean_of(nodes, shape->parents[node]);
   }
 
   /// Appends a cell's weights and inverse Jacobians; or nothing, and false, if it folds over.
@@ -80,6 +119,8 @@ struct QuadraticElement::Reference {
   std::vector<double> weights;
   std::vector<double> values;
   std::vector<double> gradients;
+  std::vector<std::vector<double>> face_values;  ///< At the middle of each.
+  std::vector<std::vector<double>> face_gradients;
 };
 
 QuadraticElement::QuadraticElement(Shape shape, unsigned copies) {
@@ -128,8 +169,7 @@ CellQuadrature QuadraticElement::quadrature(const Mesh& mesh, const Part& part,
     std::ranges::transform(part.cell(cell), nodes.begin(),
                            [&](std::size_t node) { return mesh.nodes[node]; });
     if (reference_->add_cell(nodes, result)) continue;
-    for (std::size_t node = 0; node < nodes.size(); ++node)
-      nodes[node] = mean_of(nodes, reference_->shape->parents[node]);
+    reference_->straighten(nodes);
     folded = nodes[0];
     excess += reference_->add_cell(nodes, result) ? 1 : INFINITY;
   }
@@ -160,7 +200,8 @@ QuadraticElement::Location QuadraticElement::locate(const Mesh& mesh,
     Vector3 miss = point;
     for (std::size_t node = 0; node < nodes.size(); ++node)
       miss = miss - values[node] * nodes[node];
-    const auto inverse = Jacobian(nodes, gradients, false).inverse;
+    const Jacobian jacobian(nodes, gradients);
+    const auto& inverse = jacobian.inverse;
     const Vector3 step{dot(inverse[0], miss), dot(inverse[1], miss), dot(inverse[2], miss)};
     place = place + step;
     const double outside =
@@ -169,14 +210,29 @@ QuadraticElement::Location QuadraticElement::locate(const Mesh& mesh,
     if (!(outside < 0.5)) break;
     if (norm(step) > 1e-7) continue;
     location.outside = outside;
-    for (std::size_t node = 0; node < nodes.size(); ++node) {
-      location.gradients.push_back(gradients[node] * inverse[0] +
-                                   gradients[nodes.size() + node] * inverse[1] +
-                                   gradients[2 * nodes.size() + node] * inverse[2]);
-    }
+    location.gradients = mapped(gradients, jacobian);
     break;
   }
   return location;
+}
+
+std::vector<Vector3> QuadraticElement::gradients_on_face(const Mesh& mesh,
+                                                         std::span<const std::size_t> cell,
+                                                         std::size_t face) const {
+  const std::vector<double>& gradients = reference_->face_gradients[face];
+  std::vector<Point> nodes = points_at(cell, mesh.nodes);
+  Point middle{};
+  for (std::size_t node = 0; node < nodes.size(); ++node)
+    middle = middle + reference_->face_values[face][node] * nodes[node];
+  for (Point& node : nodes) node = node - middle;
+  std::vector<Point> flattened = nodes;
+  reference_->straighten(flattened);
+  const Jacobian curved(nodes, gradients);
+  const Jacobian straight(flattened, gradients);
+  std::vector<Vector3> weights = mapped(
+      gradients, curved.determinant / straight.determinant > least_determinant ? curved : straight);
+  make_exact(weights, nodes);
+  return weights;
 }
 
 }  // namespace fluxloop

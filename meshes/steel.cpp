@@ -80,11 +80,12 @@ void SteelMesh::check_fit(const Mesh& given) {
     for (std::size_t i = 0; part.is_surface() && i < part.size(); ++i) {
       const auto faces = topology.under(part, i);
       if (is_steel(part) && faces.size() != 2) exposed = &part;
+      const auto solids = std::ranges::count_if(
+          faces, [&](const auto& face) { return is_steel(given.parts[face.part]); });
+      for (std::size_t side = 0; is_steel(part) && solids == 2 && side < 2; ++side)
+        embedded_.insert({region_of(part), region_of(given.parts[faces[side].part])});
       // A surface with air on both sides is a plate, and to leave it out would be a wrong answer.
-      const bool bounds_something =
-          faces.size() == 1 || std::ranges::any_of(faces, [&](const auto& face) {
-            return is_steel(given.parts[face.part]);
-          });
+      const bool bounds_something = faces.size() == 1 || solids > 0;
       if (is_steel(part) || bounds_something || (part.name.empty() && !faces.empty())) continue;
       if (part.name.empty()) {
         throw InputError(

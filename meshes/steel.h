@@ -3,6 +3,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 
 #include "core/box_tree.h"
 #include "core/geometry.h"
@@ -24,6 +25,8 @@ class SteelMesh {
   [[nodiscard]] int region_of(const Part& part) const;
   [[nodiscard]] bool is_steel(int region) const { return steel_[region]; }
   [[nodiscard]] bool is_steel(const Part& part) const { return steel_[region_of(part)]; }
+  /// The regions of each shell and solid such that the first runs through the second.
+  [[nodiscard]] const std::set<std::array<int, 2>>& embedded() const { return embedded_; }
   /// Around the steel.
   [[nodiscard]] const Box& bounds() const { return bounds_; }
 
@@ -45,6 +48,7 @@ class SteelMesh {
   std::vector<std::string> regions_;
   std::vector<bool> steel_;
   bool needs_air_ = false;
+  std::set<std::array<int, 2>> embedded_;
   Box bounds_;
   mutable std::once_flag built_;
   mutable std::vector<Simplex> simplices_;

@@ -3,7 +3,7 @@ fluxloop_declarations(magnetostatic_settings
   PUBLIC fluxloop_meshes)
 
 fluxloop_module(magnetostatic_reduced
-  SOURCES dipole_tree.cpp reduced.cpp
+  SOURCES dipole_tree.cpp plating.cpp reduced.cpp
   PUBLIC fluxloop_magnetostatic_settings Eigen3::Eigen)
 # These let the sums over dipoles use vector instructions.
 set_source_files_properties(dipole_tree.cpp PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fopenmp-simd")

@@ -8,6 +8,26 @@
 #include "meshes/topology.h"
 
 namespace fluxloop::magnetostatic {
+namespace {
+
+// A plate on solid steel lies wholly on its other side, and within steel it only adds to the flux
+// along it.
+void add_sides(SteelLayout& layout, std::span<const Topology::Face> faces) {
+  const auto in_air = [&](const Topology::Face& face) {
+    return !layout.materials[face.part].steel;
+  };
+  for (const Topology::Face& face : faces) {
+    const Part& part = layout.mesh.parts[face.part];
+    const auto nodes = part.cell(face.cell);
+    layout.sides.push_back(
+        {in_air(face) ? 1 / static_cast<double>(std::ranges::count_if(faces, in_air)) : 0,
+         {nodes.begin(), nodes.end()},
+         QuadraticElement::of(part.shape).gradients_on_face(layout.mesh, nodes, face.side)});
+  }
+  layout.sides.resize(layout.sides.size() + 2 - faces.size());
+}
+
+}  // namespace
 
 SteelLayout lay_out(const SteelMesh& steel, double refinement, const LinearMethod& method) {
   SteelLayout layout{.method = method,
@@ -16,7 +36,8 @@ SteelLayout lay_out(const SteelMesh& steel, double refinement, const LinearMetho
   layout.origin = mesh.nodes.front();
   layout.keys.resize(mesh.nodes.size());
   std::iota(layout.keys.begin(), layout.keys.end(), 0);
-  const std::vector<bool> on_boundary = Topology(mesh).boundary_nodes();
+  const Topology topology(mesh);
+  const std::vector<bool> on_boundary = topology.boundary_nodes();
   std::vector<std::size_t> boundary;
   for (std::size_t node = 0; node < on_boundary.size(); ++node) {
     if (on_boundary[node]) boundary.push_back(node);
@@ -28,6 +49,10 @@ SteelLayout lay_out(const SteelMesh& steel, double refinement, const LinearMetho
     if (!steel.is_steel(part)) continue;
     std::ranges::copy(QuadraticElement::of(part.shape).rule(part).positions(mesh.nodes),
                       std::back_inserter(dipoles));
+  }
+  for (const Part& part : mesh.parts) {
+    for (std::size_t cell = 0; part.is_surface() && cell < part.size(); ++cell)
+      add_sides(layout, topology.under(part, cell));
   }
   layout.dipoles = DipoleTree::cluster(dipoles);
   return layout;
@@ -56,6 +81,7 @@ SteelLayout SteelCutter::operator()(int rank) {
   SteelLayout piece{whole_.method, whole_.materials, whole_.origin, {whole_.mesh.source}};
   std::vector<std::size_t> places;
   auto next = cells_[rank].begin();
+  std::span<const ShellSide> sides = whole_.sides;
   for (std::size_t i = 0, first = 0, first_dipole = 0; i < whole_.mesh.parts.size(); ++i) {
     const Part& part = whole_.mesh.parts[i];
     const std::size_t each = dipoles_per_cell_[i];
@@ -66,6 +92,14 @@ SteelLayout SteelCutter::operator()(int rank) {
                         std::back_inserter(places));
     }
     piece.mesh.parts.push_back(cut(part, cells, nodes_));
+    if (part.is_surface()) {
+      for (std::size_t side = 0; side < 2 * cells.size(); ++side) {
+        for (std::size_t& node :
+             piece.sides.emplace_back(sides[2 * cells[side / 2] + side % 2]).nodes)
+          node = nodes_.add(node);
+      }
+      sides = sides.subspan(2 * part.size());
+    }
     first += part.size();
     first_dipole += each * part.size();
   }

@@ -7,6 +7,7 @@
 #include "core/vectors.h"
 #include "fem/magnetostatic/dipole_tree.h"
 #include "fem/magnetostatic/layout.h"
+#include "fem/magnetostatic/plating.h"
 #include "fem/quadratic_element.h"
 
 namespace fluxloop::magnetostatic {
@@ -15,10 +16,12 @@ namespace fluxloop::magnetostatic {
 struct Response {
   std::vector<double> potential;  ///< At the nodes. The signature in the air is minus its gradient.
   DipoleTree::Moments moments;    ///< The magnetisation, integrated into dipoles.
+  std::vector<DoubleLayer> layers;  ///< Its part across each cell of the shells; empty if none.
 };
 
 /// Finds the reduced scalar potential, from div(M - grad phi) = 0 with M = chi (B0 - grad phi) +
-/// Br. A shell adds the same terms along its surface, times its thickness.
+/// Br. A shell adds the same terms along its surface, times its thickness, and the double
+/// layers of `Plating`.
 ///
 /// Space is unbounded: on the mesh's boundary phi is made equal to the potential of M itself.
 ///
@@ -30,18 +33,22 @@ class PotentialSolver {
     const Part* part;
     std::size_t index;
     int region;
+    std::size_t layer = 0;  ///< Of a shell: its place among the plating's cells.
 
     [[nodiscard]] std::span<const std::size_t> nodes() const { return part->cell(index); }
   };
 
   PotentialSolver(World ranks, SteelLayout layout);
 
-  /// By region; for a shell, times its thickness.
-  void set_susceptibilities(std::span<const double> susceptibilities);
+  void set_coefficients(const Coefficients& coefficients);
   /// The response to 1 T along an axis: of the applied field if `region` is 0, and otherwise of
-  /// that region's remanence, times its thickness.
-  [[nodiscard]] Response respond(int region, std::size_t axis) const;
-  /// To the sources of a problem. The response to each is kept while the susceptibilities stay.
+  /// that region's remanence, times its thickness. The first term leaves out the double layers,
+  /// and the second is what they add, which is empty without shells.
+  [[nodiscard]] std::array<Response, 2> respond(int region, std::size_t axis) const;
+  /// The response to the magnetisation drives[region] * grad(driver), with no double layers.
+  [[nodiscard]] Response respond(std::span<const double> drives,
+                                 std::span<const double> driver) const;
+  /// To the sources of a problem. The response to each is kept while the coefficients stay.
   [[nodiscard]] Response respond_to(std::span<const double> sources);
 
   /// One coordinate of each node, whose gradient is a uniform field that the elements hold exactly.
@@ -49,6 +56,9 @@ class PotentialSolver {
   /// At each dipole.
   [[nodiscard]] std::vector<Vector3> gradient_in_steel(std::span<const double> field) const;
   [[nodiscard]] std::vector<double> weights_in_steel() const;
+  /// Along the normal of each cell of the plating, as [cell][side].
+  [[nodiscard]] std::vector<double> slopes_across(std::span<const double> field) const;
+  [[nodiscard]] const Plating& plating() const { return plating_; }
 
   [[nodiscard]] int most_iterations() const { return matrix_->most_iterations(); }
   [[nodiscard]] const World& ranks() const { return ranks_; }
@@ -69,15 +79,27 @@ class PotentialSolver {
     std::vector<double> matrices;
   };
 
+  /// The steps that have been tried on the boundary, each with what it gains there.
+  struct Search {
+    std::vector<std::pair<Response, std::vector<double>>> directions;
+    double goal = 0;
+  };
+
   void place_dipoles(BoxTree tree);
+  void add_to_plating(const Block& block, std::size_t cell);
   /// Adds the block's matrix times `field`, times `factor`, to the load on the unknowns.
   void add_load(const Block& block, double factor, std::span<const double> field,
                 std::vector<double>& load) const;
   /// The solution with the given values on the boundary, and with the magnetisation
-  /// drives[region] * grad(driver) besides that which it induces itself.
+  /// drives[region] * grad(driver) and `across`, besides that which it induces along the shells and
+  /// in the solids.
   [[nodiscard]] Response solve(std::span<const double> boundary_values,
-                               std::span<const double> drives,
-                               std::span<const double> driver) const;
+                               std::span<const double> drives, std::span<const double> driver,
+                               Plating::Magnetisation across = {}) const;
+  /// Brings the boundary of such a solution to the potential of its magnetisation.
+  [[nodiscard]] Response settle(Response response, Search& search) const;
+  [[nodiscard]] std::pair<Response, std::vector<double>> new_direction(
+      const std::vector<double>& residual, const Search& search) const;
   [[nodiscard]] std::vector<double> boundary_potential(const Response& response) const;
 
   World ranks_;
@@ -89,7 +111,10 @@ class PotentialSolver {
   Outline boundary_;
   std::unique_ptr<SparseSolver> matrix_;
   std::unique_ptr<DipoleTree> dipoles_;
-  std::vector<double> susceptibilities_;
+  std::vector<ShellSide> sides_;
+  std::vector<Vector3> normals_;  ///< Of the plating's cells.
+  Plating plating_;
+  Coefficients coefficients_;
   std::map<std::size_t, Response> units_;
   std::vector<Cell> steel_cells_;
   std::vector<std::size_t> owners_;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/error.h"
 #include "core/signature.h"
 #include "meshes/graded_grid.h"
 
@@ -10,6 +11,8 @@ namespace {
 
 /// About here multigrid becomes the quicker, and the factor takes over 2 GB.
 constexpr double most_nodes_to_factorise = 2.5e5;
+/// Of the steel's size, the longest path that a shell within a solid may add to the flux across it.
+constexpr double most_added_path = 0.01;
 
 std::vector<double> thicknesses(std::span<const Material> materials) {
   std::vector<double> result;
@@ -26,7 +29,21 @@ std::vector<std::vector<double>> moment_totals(const Vector3& sum, double scale)
 
 MagnetostaticProblem::MagnetostaticProblem(Settings settings)
     : settings_(std::move(settings)),
-      geometry_(settings_.steel, settings_.scale, thicknesses(settings_.materials)) {}
+      geometry_(settings_.steel, settings_.scale, thicknesses(settings_.materials)) {
+  const SteelMesh& steel = *settings_.steel;
+  for (const auto& [shell, solid] : steel.embedded()) {
+    const Material& plate = settings_.materials[shell];
+    const double contrast =
+        settings_.materials[solid].relative_permeability / plate.relative_permeability;
+    if (plate.remanence == Vector3{} &&
+        depth(plate) * (contrast - 1) <= most_added_path * steel.bounds().diagonal())
+      continue;
+    throw InputError(
+        "{}: the shell \"{}\" has solid steel on both sides, \"{}\" among it, where its gap or its "
+        "remanence changes the flux across it. Mesh that part of it as a thin volume.",
+        steel.mesh().source, steel.regions()[shell], steel.regions()[solid]);
+  }
+}
 
 double MagnetostaticProblem::depth(const Material& material) const {
   return material.thickness > 0 ? material.thickness / settings_.scale : 1;
@@ -38,6 +55,36 @@ std::vector<double> MagnetostaticProblem::sources() const {
     for (const double component : material.remanence) values.push_back(depth(material) * component);
   }
   return values;
+}
+
+Coefficients MagnetostaticProblem::coefficients() const {
+  Coefficients result{work_key()};
+  for (const Material& material : settings_.materials)
+    result.reluctivities.push_back(material.thickness > 0 ? 1 / material.relative_permeability : 0);
+  return result;
+}
+
+std::vector<Vector3> MagnetostaticProblem::drives() const {
+  std::vector<Vector3> result;
+  for (const Material& material : settings_.materials) {
+    result.push_back(
+        depth(material) *
+        ((material.relative_permeability - 1) * settings_.applied_field + material.remanence));
+  }
+  return result;
+}
+
+// As for a tube across the field, whose outer face has 1 + 2 s times the flux of the inner one.
+double MagnetostaticProblem::error_of_first_revision() const {
+  double error = 0;
+  for (const Material& material : settings_.materials) {
+    if (material.thickness == 0) continue;
+    const double s =
+        (material.relative_permeability - 1) * material.thickness / (2 * geometry_.clearance());
+    error = std::max(error,
+                     (std::pow(1 + 2 * s, 2) + 1) / (4 * material.relative_permeability * (1 + s)));
+  }
+  return error;
 }
 
 std::span<const double> MagnetostaticProblem::times() const {
@@ -109,6 +156,10 @@ std::vector<Setting> MagnetostaticProblem::similarity_parameters(
     settings.push_back(
         {.key = "susceptibility times depth of " + settings_.steel->regions()[region],
          .number = key[region]});
+    if (const Material& material = settings_.materials[region]; material.thickness > 0) {
+      settings.push_back(
+          {.key = "depth of " + settings_.steel->regions()[region], .number = depth(material)});
+    }
   }
   return settings;
 }

@@ -5,6 +5,8 @@
 
 #include "core/distributed.h"
 #include "core/problem.h"
+#include "core/revised_problem.h"
+#include "fem/magnetostatic/plating.h"
 #include "meshes/steel.h"
 
 namespace fluxloop::magnetostatic {
@@ -31,13 +33,19 @@ struct Settings {
 ///
 /// The solver works in the mesh's own unit, in which only a shell's thickness changes with the
 /// scale.
-class MagnetostaticProblem final : public Problem, public DistributedProblem {
+class MagnetostaticProblem final : public Problem,
+                                   public DistributedProblem,
+                                   public RevisedProblem {
  public:
+  /// Throws InputError for a shell that would bar the flux within a solid.
   explicit MagnetostaticProblem(Settings settings);
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
   /// The applied field, and then each region's remanence times its depth: three numbers for each.
   [[nodiscard]] std::vector<double> sources() const;
+  [[nodiscard]] Coefficients coefficients() const;
+  /// By region, chi B0 + Br times its depth.
+  [[nodiscard]] std::vector<Vector3> drives() const;
   /// Whether the potential is solved by multigrid rather than by a factorisation.
   [[nodiscard]] bool iterates() const;
 
@@ -60,6 +68,7 @@ class MagnetostaticProblem final : public Problem, public DistributedProblem {
       std::vector<Setting> settings) const override;
   [[nodiscard]] std::vector<double> source_signals(
       std::span<const double> time_constants) const override;
+  [[nodiscard]] double error_of_first_revision() const override;
 
  private:
   /// With those of the air that is yet to be meshed.

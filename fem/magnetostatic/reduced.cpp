@@ -23,12 +23,13 @@ bool is_near_steel(const DipoleTree& tree, double scale, const Point& point) {
 class Signature final : public Solution {
  public:
   Signature(std::shared_ptr<const DipoleTree> tree, double scale, DipoleTree::Moments moments,
-            DipoleTree::Moments inner, bool covered)
+            DipoleTree::Moments inner, bool covered, double omitted)
       : tree_(std::move(tree)),
         scale_(scale),
         moments_(std::move(moments)),
         inner_(std::move(inner)),
-        covered_(covered) {}
+        covered_(covered),
+        omitted_(omitted) {}
 
   [[nodiscard]] std::vector<double> flux_density(std::span<const Site> sites) const override {
     return field_of(moments_, sites);
@@ -42,7 +43,7 @@ class Signature final : public Solution {
                                                      std::span<const double> flux) const override {
     if (!covered_ || std::ranges::any_of(flux, [](double value) { return std::isnan(value); }))
       return std::nullopt;
-    return estimate_margin * relative_error(field_of(inner_, sites), flux);
+    return omitted_ + estimate_margin * relative_error(field_of(inner_, sites), flux);
   }
 
  private:
@@ -63,6 +64,7 @@ class Signature final : public Solution {
   DipoleTree::Moments moments_;
   DipoleTree::Moments inner_;
   bool covered_;
+  double omitted_;  ///< The share of the field that the basis knows nothing of.
 };
 
 template <typename Basis, typename Visit>
@@ -70,6 +72,31 @@ void visit_basis(Basis& basis, Visit&& visit) {
   [&](auto&... parts) { (visit(parts), ...); }(
       basis.reaches, basis.roots, basis.regions, basis.modes, basis.gradients, basis.inner,
       basis.anchors.width, basis.anchors.count, basis.anchors.keys);
+}
+
+template <typename Basis, typename Visit>
+void visit_plating(Basis& basis, Visit&& visit) {
+  auto& [regions, shares, dipoles, cells, areas] = basis.plating;
+  [&](auto&... parts) { (visit(parts), ...); }(regions, shares, dipoles, cells, areas,
+                                               basis.slopes);
+}
+
+void load_plating(const hdf5::Object& group, ReducedBasis& basis) {
+  basis.slopes.resize(0, basis.modes.cols());
+  if (!group.has("plating")) return;
+  const std::vector<double> numbers = group.read("plating");
+  NumberReader read{numbers, "the model's plating is damaged. Make it anew."};
+  visit_plating(basis, read);
+  const auto& [regions, shares, dipoles, cells, areas] = basis.plating;
+  const auto are_below = [](std::span<const double> indices, std::size_t end) {
+    return std::ranges::all_of(indices,
+                               [&](double i) { return i >= 0 && i < static_cast<double>(end); });
+  };
+  read.require(shares.size() == 2 * regions.size() && cells.size() == dipoles.size() &&
+               areas.size() == 3 * cells.size() && basis.slopes.rows() == std::ssize(shares) &&
+               basis.slopes.cols() == basis.modes.cols() &&
+               are_below(regions, basis.anchors.width + 1) &&
+               are_below(dipoles, basis.roots.size()) && are_below(cells, regions.size()));
 }
 
 std::unique_ptr<ReducedModel> load(const hdf5::Object& group) {
@@ -89,6 +116,7 @@ std::unique_ptr<ReducedModel> load(const hdf5::Object& group) {
   const std::vector<double> positions = group.read("position", 3 * points);
   for (std::size_t i = 0; i < positions.size(); i += 3)
     basis.positions.push_back({positions[i], positions[i + 1], positions[i + 2]});
+  load_plating(group, basis);
   return std::make_unique<Reduced>(std::move(basis));
 }
 
@@ -117,11 +145,20 @@ Reduced::Reduced(ReducedBasis basis)
   }
 }
 
-DipoleTree::Moments Reduced::moments(const VectorXd& coordinates) const {
+DipoleTree::Moments Reduced::moments(const MagnetostaticProblem& problem, const VectorXd& load,
+                                     const std::function<VectorXd(const VectorXd&)>& invert) const {
+  VectorXd coordinates = invert(load);
+  const VectorXd slopes = basis_.slopes * coordinates;
+  const Plating::Magnetisation across = basis_.plating.magnetise(
+      problem.coefficients(), problem.drives(), {slopes.data(), basis_.plating.shares.size()});
+  // By reciprocity, the layers act on a mode as its own field acts on them.
+  coordinates -=
+      invert(basis_.slopes.transpose() * VectorXd::Map(across.moments.data(), slopes.size()));
   const VectorXd values = basis_.modes * coordinates;
   std::vector<Vector3> dipoles;
   for (Index i = 0; i < values.size(); i += 3)
     dipoles.push_back(basis_.roots[i / 3] * Vector3{values[i], values[i + 1], values[i + 2]});
+  basis_.plating.add_dipoles(across.cells, dipoles);
   return tree_->gather(dipoles);
 }
 
@@ -131,9 +168,10 @@ std::unique_ptr<Solution> Reduced::solve(const Case& job) {
   const std::vector<double> sources = problem.sources();
   MatrixXd matrix = demagnetisation_;
   VectorXd load = VectorXd::Zero(matrix.rows());
+  if (susceptibilities.size() < products_.size())
+    throw InputError("the model does not fit this study's materials. Train it again.");
   bool covered = basis_.anchors.cover(susceptibility_key(susceptibilities));
-  for (std::size_t region = 1; region < std::min(products_.size(), susceptibilities.size());
-       ++region) {
+  for (std::size_t region = 1; region < products_.size(); ++region) {
     const double susceptibility = std::max(susceptibilities[region], least_susceptibility);
     const Eigen::Vector3d remanence(&sources[3 * region]);
     matrix += products_[region] / susceptibility;
@@ -142,11 +180,16 @@ std::unique_ptr<Solution> Reduced::solve(const Case& job) {
     covered = covered && (remanence.isZero(0) || !products_[region].isZero(0));
   }
   const MatrixXd& inner = basis_.inner;
-  const VectorXd rough =
-      inner * (inner.transpose() * matrix * inner).partialPivLu().solve(inner.transpose() * load);
-  return std::make_unique<Signature>(tree_, problem.settings().scale,
-                                     moments(matrix.partialPivLu().solve(load)), moments(rough),
-                                     covered);
+  const auto whole = matrix.partialPivLu();
+  const auto part = (inner.transpose() * matrix * inner).partialPivLu();
+  return std::make_unique<Signature>(
+      tree_, problem.settings().scale,
+      moments(problem, load, [&](const VectorXd& any) -> VectorXd { return whole.solve(any); }),
+      moments(problem, load,
+              [&](const VectorXd& any) -> VectorXd {
+                return inner * part.solve(inner.transpose() * any);
+              }),
+      covered, basis_.plating.cells.empty() ? problem.error_of_first_revision() : 0);
 }
 
 std::optional<std::string> Reduced::obstacle(const Case& job, std::span<const Site> sites,
@@ -168,6 +211,9 @@ void Reduced::save(const hdf5::Object& group) const {
   NumberWriter write;
   visit_basis(basis_, write);
   group.write("basis", write.numbers);
+  NumberWriter plating;
+  visit_plating(basis_, plating);
+  group.write("plating", plating.numbers);
   group.write("position", {basis_.positions.front().data(), 3 * basis_.positions.size()},
               {basis_.positions.size(), 3});
 }

@@ -5,8 +5,11 @@
 #include "core/anchors.h"
 #include "core/reduced_model.h"
 #include "fem/magnetostatic/dipole_tree.h"
+#include "fem/magnetostatic/plating.h"
 
 namespace fluxloop::magnetostatic {
+
+class MagnetostaticProblem;
 
 /// A region that is not magnetic counts as having this susceptibility times depth.
 inline constexpr double least_susceptibility = 1e-8;
@@ -25,9 +28,12 @@ struct ReducedBasis {
   Eigen::MatrixXd gradients;  ///< Of the potential that each mode makes, laid out likewise.
   Eigen::MatrixXd inner;  ///< The inner basis's coordinates, against which errors are estimated.
   Anchors anchors;
+  Plating plating;         ///< Empty in a model of the first revision.
+  Eigen::MatrixXd slopes;  ///< Of that potential across the plating, with a row for each side.
 };
 
-/// Projects M / chi + grad phi(M) = B0 + Br / chi on such modes.
+/// Projects M / chi + grad phi(M) = B0 + Br / chi on such modes, and then likewise the response
+/// to the double layers.
 class Reduced final : public ReducedModel {
  public:
   explicit Reduced(ReducedBasis basis);
@@ -43,7 +49,10 @@ class Reduced final : public ReducedModel {
                                                     double tolerance) const override;
 
  private:
-  [[nodiscard]] DipoleTree::Moments moments(const Eigen::VectorXd& coordinates) const;
+  /// `invert` gives the coordinates of the response to a load.
+  [[nodiscard]] DipoleTree::Moments moments(
+      const MagnetostaticProblem& problem, const Eigen::VectorXd& load,
+      const std::function<Eigen::VectorXd(const Eigen::VectorXd&)>& invert) const;
 
   ReducedBasis basis_;
   std::shared_ptr<const DipoleTree> tree_;

@@ -103,8 +103,8 @@ Vector3 Signature::source(std::size_t region) const {
 const Signature::Dipoles& Signature::refined(const Cell& cell, unsigned copies) const {
   const auto [entry, is_new] = refined_.try_emplace({&cell, copies});
   if (!is_new) return entry->second;
-  // The magnetisation is the gradient of (chi B0 + Br) . x - chi phi.
-  const double susceptibility = loading_.susceptibilities[cell.region];
+  // But for a double layer, the magnetisation is the gradient of (chi B0 + Br) . x - chi phi.
+  const double susceptibility = loading_.coefficients.susceptibilities[cell.region];
   const Vector3 uniform = susceptibility * source(0) + source(cell.region);
   Mesh alone{solver_->mesh().source};
   Part part{cell.part->name, cell.part->shape};
@@ -117,7 +117,9 @@ const Signature::Dipoles& Signature::refined(const Cell& cell, unsigned copies) 
   }
   const CellQuadrature rule = QuadraticElement::of(part.shape, copies).quadrature(alone, part);
   const std::vector<Point> positions = rule.positions(alone.nodes);
-  const std::vector<Vector3> magnetisation = rule.gradient_of(field);
+  std::vector<Vector3> magnetisation = rule.gradient_of(field);
+  for (std::size_t i = 0; part.is_surface() && i < positions.size(); ++i)
+    magnetisation[i] = magnetisation[i] + response_.layers[cell.layer].at(rule.normal(i));
   for (std::size_t i = 0; i < 3 * positions.size(); ++i) {
     entry->second.positions[i % 3].push_back(positions[i / 3][i % 3]);
     entry->second.moments[i % 3].push_back(rule.weights[i / 3] * magnetisation[i / 3][i % 3]);

@@ -10,13 +10,13 @@ namespace fluxloop::magnetostatic {
 
 /// What one case does to the steel of a mesh.
 struct Loading {
-  std::vector<double> susceptibilities;  ///< The problem's work key.
-  std::vector<double> sources;           ///< As the problem has them.
+  Coefficients coefficients;
+  std::vector<double> sources;  ///< As the problem has them.
   std::vector<Material> materials;
 };
 
 inline auto members_of(Loading& loading) {
-  return std::tie(loading.susceptibilities, loading.sources, loading.materials);
+  return std::tie(loading.coefficients, loading.sources, loading.materials);
 }
 
 /// The field of a response to a loading, in the mesh's unit. Its methods are collective.

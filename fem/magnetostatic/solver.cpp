@@ -16,7 +16,7 @@ std::shared_ptr<PotentialSolver> make_piece(const World& ranks, SteelLayout layo
 
 std::shared_ptr<Signature> magnetise(const std::shared_ptr<PotentialSolver>& solver,
                                      const Loading& loading) {
-  solver->set_susceptibilities(loading.susceptibilities);
+  solver->set_coefficients(loading.coefficients);
   return std::make_shared<Signature>(solver, loading, solver->respond_to(loading.sources));
 }
 
@@ -57,7 +57,7 @@ class Solver final : public FieldModel, public Projector, public DistributedSolv
   std::unique_ptr<Solution> solve(const Case& job) override {
     const auto& problem = dynamic_cast<const MagnetostaticProblem&>(*job.problem);
     prepare(problem, problem.iterates() ? team_ : nullptr);
-    const Loading loading{problem.work_key(), problem.sources(), problem.settings().materials};
+    const Loading loading{problem.coefficients(), problem.sources(), problem.settings().materials};
     return std::make_unique<ScaledSignature>(solver_.derive<&magnetise>(loading),
                                              problem.settings().scale);
   }
@@ -73,7 +73,7 @@ class Solver final : public FieldModel, public Projector, public DistributedSolv
       throw RunError(
           "the solver's mesh is not the model's, so it cannot teach it. Train the model again.");
     return std::make_unique<Reduced>(
-        magnetostatic::teach(std::move(known), whole, problem.work_key()));
+        magnetostatic::teach(std::move(known), whole, problem.coefficients()));
   }
 
  private:

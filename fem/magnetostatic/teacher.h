@@ -6,8 +6,8 @@
 namespace fluxloop::magnetostatic {
 
 /// A basis, which may be empty, enlarged by the responses to every unit source at these
-/// susceptibilities and at their neighbours. It leaves the solver with other susceptibilities.
+/// coefficients and at their neighbours. It leaves the solver with other coefficients.
 [[nodiscard]] ReducedBasis teach(ReducedBasis basis, PotentialSolver& solver,
-                                 std::span<const double> susceptibilities);
+                                 const Coefficients& coefficients);
 
 }  // namespace fluxloop::magnetostatic

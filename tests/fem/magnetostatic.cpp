@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "core/error.h"
+#include "core/reduced_model.h"
 #include "plugins/modules.h"
 #include "tests/support/workspace.h"
 
@@ -73,16 +74,29 @@ void expect_sphere(const Solved& solved, double radius, const Vector3& moment,
   }
 }
 
-/// A thin spherical shell whose susceptibility times thickness is `sheet` radii.
-void expect_shell(const Solved& solved, double radius, double sheet) {
-  const double shielded = 2 * sheet / (3 + 2 * sheet);
-  expect_sphere(solved, radius, 4 * pi * std::pow(radius, 3) * shielded * earth, -shielded * earth);
+/// The moment of a hollow sphere, and the field inside it, in a field of 1 T.
+std::array<double, 2> hollow_sphere(double radius, double thickness, double mu) {
+  const double inner = std::pow(radius - thickness / 2, 3);
+  const double outer = std::pow(radius + thickness / 2, 3);
+  const double below = (2 * mu + 1) * (mu + 2) - 2 * inner / outer * (mu - 1) * (mu - 1);
+  return {4 * pi * (2 * mu + 1) * (mu - 1) * (outer - inner) / below, 9 * mu / below};
 }
 
+void expect_shell(const Solved& solved, double radius, double thickness, double mu) {
+  const auto [moment, inside] = hollow_sphere(radius, thickness, mu);
+  expect_sphere(solved, radius, moment * earth, (inside - 1) * earth);
+}
+
+// The reference is a sheet with no magnetisation across it, which a very thin plate comes to.
 TEST(Hull, TheSignatureMatchesAnIntegralEquation) {
   std::vector<double> expected = test::read_vectors(test::source("tests/data/hull/signature.csv"));
   for (double& value : expected) value *= 1e-9;
-  EXPECT_LT(relative_error(Solved({}).at_probes(), expected), 0.001);
+  EXPECT_LT(
+      relative_error(Solved({"materials.hull={relative_permeability: 299001, thickness: 0.03 mm}",
+                             "sweep=null"})
+                         .at_probes(),
+                     expected),
+      0.001);
 }
 
 TEST(Hull, TurningItToStarboardBringsNorthToPort) {
@@ -105,7 +119,7 @@ TEST(Hull, ItsScaleIsItsDimensionsWithThePlateKept) {
 TEST(ThinShell, ABuiltInSphereMatchesTheClosedForm) {
   expect_shell(
       Solved({"mesh={builtin: hull, length: 8, radius: 4, bow_length: 4, stern_length: 4}"}), 4,
-      299 * 0.03 / 4);
+      0.03, 300);
 }
 
 TEST(ThinShell, ASphereMatchesTheClosedFormInEveryKindOfFile) {
@@ -115,24 +129,115 @@ TEST(ThinShell, ASphereMatchesTheClosedFormInEveryKindOfFile) {
     SCOPED_TRACE(options);
     expect_shell(
         solve_mesh("ball.geo", options, "{relative_permeability: 201, thickness: 0.01 mm}", "mm"),
-        1e-3, 2);
+        1e-3, 1e-5, 201);
   }
   expect_shell(
       solve_mesh("hex_ball.geo", "-order 2", "{relative_permeability: 201, thickness: 0.01}"), 1,
-      2);
+      0.01, 201);
 }
 
 TEST(ThinShell, ASphereOfFlatTrianglesMatchesTheClosedFormMoment) {
   const Solved solved = solve_mesh("ball.geo", "-setnumber air 0 -setnumber size 0.1",
                                    "{relative_permeability: 201, thickness: 0.01}");
-  EXPECT_LT(relative_error(solved.moment(), 4 * pi * (4.0 / 7) * earth), 0.005);
+  EXPECT_LT(relative_error(solved.moment(), hollow_sphere(1, 0.01, 201)[0] * earth), 0.005);
 }
 
 TEST(ThinShell, RemanenceActsAsTheFieldThatWouldInduceIt) {
   const Solved solved =
       solve_mesh("ball.geo", "-order 2",
                  "{relative_permeability: 101, thickness: 0.01, remanence: [3 mT, 0.8 mT, 4 mT]}");
-  EXPECT_LT(relative_error(solved.moment(), 2 * 4 * pi * 0.4 * earth), 0.005);
+  EXPECT_LT(relative_error(solved.moment(), 2 * hollow_sphere(1, 0.01, 101)[0] * earth), 0.005);
+}
+
+TEST(ThinShell, ASphereOfAnySteelMatchesTheClosedFormAndSoDoesItsReducedModel) {
+  const Study study = test::example(
+      "hull", {"mesh={builtin: hull, length: 2, radius: 1, bow_length: 1, stern_length: 1, "
+               "refinement: 0.7}",
+               "sweep=null", "probes=null"});
+  const auto solver = make_solver(study);
+  const std::vector<Site> sites = sites_at(on_sphere(2), 0, 1);
+  Random random(3, 0);
+  for (const double mu : {1.05, 2.0, 5.0, 15.0, 300.0, 1e5}) {
+    const double thickness = 0.002 + 0.02 * random.uniform();
+    const auto with = [&](double factor) {
+      return study.vary({{"materials.hull.relative_permeability", mu},
+                         {"materials.hull.thickness", factor * thickness}});
+    };
+    const auto totals = solver->solve(with(1))->totals();
+    EXPECT_LT(relative_error(mu0 * Vector3{totals[0][0], totals[1][0], totals[2][0]},
+                             hollow_sphere(1, thickness, mu)[0] * earth),
+              0.002)
+        << mu;
+    const auto reduced = dynamic_cast<Projector&>(*solver).teach(nullptr, with(1), nullptr);
+    EXPECT_LT(relative_error(reduced->solve(with(1.5))->flux_density(sites),
+                             solver->solve(with(1.5))->flux_density(sites)),
+              2e-4)
+        << mu;
+  }
+}
+
+TEST(ThinShell, TheFieldOutsideAShieldStaysOutOfIt) {
+  const Solved solved({"mesh={builtin: hull, length: 2, radius: 1, bow_length: 1, stern_length: 1}",
+                       "materials.hull={relative_permeability: 1e5, thickness: 0.02}", "sweep=null",
+                       "probes=null"});
+  EXPECT_LT(
+      relative_error(solved.at(std::vector{Point{}}), (hollow_sphere(1, 0.02, 1e5)[1] - 1) * earth),
+      0.001);
+}
+
+/// Of a ring current about the z axis, on that axis.
+double on_axis(double current_times_mu0, double ring, double height) {
+  return current_times_mu0 * ring * ring / (2 * std::pow(std::hypot(ring, height), 3));
+}
+
+Solved solve_disc(const std::string& geometry, const std::string& materials) {
+  const test::Workspace folder;
+  std::ignore = folder.write(
+      "m.geo",
+      "SetFactory(\"OpenCASCADE\"); Mesh.ElementOrder = 2; Disk(100) = {0, 0, 0, 1};\n" + geometry);
+  EXPECT_EQ(folder.shell("gmsh -3 m.geo").status, 0);
+  return Solved({"sweep=null", "probes=null", "excitation=null",
+                 fmt::format("mesh={{file: {}, unit: m}}", (folder / "m.msh").string()),
+                 "materials=" + materials});
+}
+
+TEST(ThinShell, ADiscMagnetisedAcrossItIsARingCurrent) {
+  const Solved solved = solve_disc(
+      "Physical Surface(\"disc\") = {100}; Mesh.MeshSizeMax = 0.3;\n",
+      "{disc: {remanence: [0, 0, 0.2 T], relative_permeability: 1.25, thickness: 2 mm}}");
+  for (const double height : {-0.1, 1.0, 10.0}) {
+    EXPECT_LT(relative_error(solved.at(std::vector{Point{0, 0, height}}),
+                             Vector3{0, 0, on_axis(0.2 * 0.002 / 1.25, 1, height)}),
+              0.002)
+        << height;
+  }
+}
+
+// A sphere's moment follows from the applied field at its centre alone. These cells are 2 % off.
+TEST(ThinShell, ADiscMagnetisedAcrossItMagnetisesASteelBall) {
+  const Solved solved = solve_disc(
+      "Sphere(1) = {0, 0, 1, 0.7}; Sphere(2) = {0, 0, 0.5, 2.2};\n"
+      "BooleanFragments{ Volume{1, 2}; Surface{100}; Delete; }{}\n"
+      "Physical Surface(\"disc\") = Surface In BoundingBox{-2, -2, -0.01, 2, 2, 0.01};\n"
+      "Physical Volume(\"ball\") = {1}; Physical Volume(\"air\") = {2};\n"
+      "Mesh.MeshSizeFromCurvature = 24;\n",
+      "{disc: {remanence: [0, 0, 1 T], thickness: 2 mm}, ball: {relative_permeability: 100}}");
+  const double induced = 4 * pi * std::pow(0.7, 3) * 99 / 102 * on_axis(0.002, 1, 1);
+  EXPECT_NEAR((solved.moment()[2] - 0.002 * pi) / induced, 1, 0.03);
+}
+
+TEST(ThinShell, AGapWithinASolidIsRefused) {
+  EXPECT_THAT(
+      test::input_error([] {
+        solve_disc(
+            "Sphere(1) = {0, 0, 0, 1.3}; Sphere(2) = {0, 0, 0, 2};\n"
+            "BooleanFragments{ Volume{1, 2}; Surface{100}; Delete; }{}\n"
+            "Physical Surface(\"gap\") = Surface In BoundingBox{-2, -2, -0.01, 2, 2, 0.01};\n"
+            "Physical Volume(\"ball\") = {1}; Physical Volume(\"air\") = {2};\n",
+            "{gap: {relative_permeability: 1, thickness: 2 mm}, ball: "
+            "{relative_permeability: 100}}");
+      }),
+      testing::HasSubstr("Mesh that part of it as a thin volume"));
 }
 
 TEST(Solid, APermeableSphereMatchesTheClosedForm) {
