@@ -24,6 +24,8 @@ from harness import (
 )
 
 REFERENCE = ROOT / "tests/data/rail"
+# The reference and GetDP have these walls.
+BOX = ["mesh.air_length=0.25", "mesh.air_width=0.2", "mesh.air_height=0.2"]
 GETDP_MESH = ["gmsh", "-3", "rail.geo"]
 RAIL = [5.3e7, 4.505e7, 3.71e7, 2.915e7]
 ARMATURE = [2.4e7, 2.04e7, 1.68e7, 1.32e7]
@@ -60,10 +62,12 @@ def pulse(folder: Path) -> Iterator[Result]:
     """One pulse against GetDP, and its errors against the reference."""
     copy_getdp_models(folder)
     theirs = measure([GETDP_MESH, getdp_pulse()], folder)
-    ours = median_cost(fluxloop("solve", "rail"), folder, repeats=5)
+    in_open = median_cost(fluxloop("solve", "rail"), folder, repeats=5)
+    ours = median_cost(fluxloop("solve", "rail", *BOX), folder, repeats=5)
     yield Result("GetDP", theirs.seconds, "s")
     yield Result("fluxloop", ours.seconds, "s")
     yield Result("speed-up", theirs.seconds / ours.seconds, "x", at_least=10)
+    yield Result("in open space, against the box", in_open.seconds / ours.seconds, "x", at_most=1.5)
     yield Result("memory, GetDP", theirs.megabytes, "MB")
     yield Result("memory, fluxloop", ours.megabytes, "MB", at_most=700)
 
@@ -77,13 +81,13 @@ def pulse(folder: Path) -> Iterator[Result]:
         ratio = read_column(totals, name) / read_column(REFERENCE / "terminal.csv", name)
         error = float(100 * np.max(np.abs(ratio - 1)))
         yield Result(f"{name}, worst time", error, "%", at_most=0.3)
-    field = solve(folder, f"probes={REFERENCE / 'points.csv'}")[:, [0, 2, 8, 11, 19, 29, 49]]
+    field = solve(folder, *BOX, f"probes={REFERENCE / 'points.csv'}")[:, [0, 2, 8, 11, 19, 29, 49]]
     error = relative_error(field.reshape(-1, 3), read_vectors(REFERENCE / "field.csv"))
     yield Result("field error", error, "%", at_most=0.3)
 
     (folder / "direct.csv").write_text("time_s,current_A\n0,0\n1,1\n2,1\n")
-    direct = fluxloop("solve", "rail", "excitation.waveform=direct.csv", "time={end: 2, step: 2}")
-    measure([direct], folder)
+    direct = ["excitation.waveform=direct.csv", "time={end: 2, step: 2}"]
+    measure([fluxloop("solve", "rail", *BOX, *direct)], folder)
     resistance = read_column(totals, "voltage_V")[0]
     inductance = 2 * read_column(totals, "magnetic_energy_J")[0]
     yield Result("DC resistance", 100 * abs(resistance / 30.74e-6 - 1), "%", at_most=0.3)
@@ -117,10 +121,12 @@ def sweep(folder: Path) -> Iterator[Result]:
     copy_getdp_models(folder)
     runs = [getdp_pulse(*pair) for pair in itertools.product(RAIL, ARMATURE)]
     theirs = measure([GETDP_MESH, *runs], folder)
-    ours = median_cost(fluxloop("sweep", "rail", "dataset.points=0"), folder, repeats=3)
+    in_open = median_cost(fluxloop("sweep", "rail", "dataset.points=0"), folder, repeats=3)
+    ours = median_cost(fluxloop("sweep", "rail", "dataset.points=0", *BOX), folder, repeats=3)
     yield Result("GetDP", theirs.seconds, "s")
     yield Result("fluxloop", ours.seconds, "s")
     yield Result("speed-up", theirs.seconds / ours.seconds, "x", at_least=50)
+    yield Result("in open space, against the box", in_open.seconds / ours.seconds, "x", at_most=1.5)
 
 
 def two_ranks(folder: Path) -> Iterator[Result]:
