@@ -5,8 +5,8 @@ fluxloop_library(plugins
 
 fluxloop_declarations(loops
   SOURCES
-    loops/calibration.cpp loops/circuit.cpp loops/heating.cpp loops/least_squares.cpp
-    loops/passage.cpp loops/pulse_steps.cpp loops/stepping.cpp
+    loops/calibration.cpp loops/circuit.cpp loops/heating.cpp loops/heating_updates.cpp
+    loops/least_squares.cpp loops/passage.cpp loops/pulse_steps.cpp loops/stepping.cpp
   PUBLIC fluxloop_core
   PRIVATE Eigen3::Eigen Boost::headers)
 

@@ -36,6 +36,7 @@ fluxloop_test(core SOURCES
 fluxloop_test(meshes SOURCES meshes/blocks.cpp meshes/mesh_space.cpp meshes/msh_file.cpp
   meshes/partition.cpp)
 fluxloop_test(measurements SOURCES core/column_names.cpp core/comparison.cpp core/instrument_files.cpp)
+fluxloop_test(time_error SOURCES plugins/time_error.cpp LIBRARIES Eigen3::Eigen)
 fluxloop_test(parameter_sweeps SOURCES parameter_sweeps/sweep.cpp LIBRARIES fluxloop_parameter_sweeps)
 fluxloop_test(bad_input SOURCES app/bad_input.cpp)
 fluxloop_test(odd_input SOURCES app/odd_names.cpp core/mangled_input.cpp LIBRARIES fluxloop_runtime)

@@ -1,23 +1,23 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "core/problem.h"
 
 namespace fluxloop::loops {
 
-/// A step within which the waveform is linear. Its action is the integral of that one's square.
+/// A step within which the waveform is linear.
 struct PulseStep {
   double duration = 0;
-  double value = 0;  ///< At its end.
-  double action = 0;
-  bool is_output = false;            ///< It ends at an output time.
-  double action_to_next_update = 0;  ///< Zero unless an update comes before it.
+  double time = 0;         ///< At its end.
+  double value = 0;        ///< Likewise.
+  bool is_output = false;  ///< It ends at an output time.
 };
 
-/// Steps through a problem's waveform that are short enough to integrate its heat: while the
-/// current changes, and as the eddy currents fade after it. About `updates` even shares of the
-/// action get an update.
-[[nodiscard]] std::vector<PulseStep> plan_steps(const Problem& problem, int updates);
+/// Steps through a problem's waveform that are short where its heat changes: while the current
+/// does, and as the eddy currents fade after it. Steps end at the outputs, and at the `cuts`.
+[[nodiscard]] std::vector<PulseStep> plan_steps(const Problem& problem,
+                                                std::span<const double> cuts);
 
 }  // namespace fluxloop::loops
