@@ -4,7 +4,7 @@ fluxloop_library(core
     anchors.cpp averaging.cpp box_tree.cpp case_table.cpp checksum.cpp column_choice.cpp comparison.cpp
     design.cpp document.cpp field_model.cpp files.cpp flux_columns.cpp geometry.cpp grid_space.cpp
     hdf5.cpp input_files.cpp installation.cpp krylov.cpp measured_columns.cpp model_file.cpp
-    machine_memory.cpp
+    machine_memory.cpp noise_check.cpp
     node_table.cpp observations.cpp phasors.cpp prediction.cpp probes.cpp product.cpp progress.cpp
     projected_equations.cpp projected_state.cpp projected_stepper.cpp registry.cpp relaxation.cpp
     scope.cpp settings.cpp signature.cpp stepper.cpp stored_study.cpp study.cpp subspace.cpp

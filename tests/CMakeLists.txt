@@ -31,7 +31,7 @@ function(fluxloop_python_test name)
 endfunction()
 
 fluxloop_test(core SOURCES
-  core/document.cpp
+  core/averaging.cpp core/document.cpp
   core/numerics.cpp core/study.cpp core/table_reader.cpp core/units.cpp core/waveform.cpp)
 fluxloop_test(meshes SOURCES meshes/blocks.cpp meshes/mesh_space.cpp meshes/msh_file.cpp
   meshes/partition.cpp)
