@@ -168,9 +168,11 @@ Trajectory KrylovProjection::solve(const Forcing& forcing, double time_scale, do
     coarse = std::move(fine);
   }
   throw RunError(
-      "the time integration did not reach solver.tolerance = {:g} with {} basis "
-      "vectors. Raise the tolerance, or smooth the waveform's sharpest edges.",
-      tolerance, coarse.size);
+      "the solver did not reach a solver.tolerance of {:g} % with {} basis vectors, since the "
+      "source "
+      "changes far faster than the field diffuses through the conductors. Check mesh.unit, the "
+      "conductivities and how fast the source is; or raise the tolerance.",
+      100 * tolerance, coarse.size);
 }
 
 }  // namespace fluxloop

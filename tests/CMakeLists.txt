@@ -34,7 +34,7 @@ fluxloop_test(core SOURCES
   core/averaging.cpp core/document.cpp
   core/numerics.cpp core/study.cpp core/table_reader.cpp core/units.cpp core/waveform.cpp)
 fluxloop_test(meshes SOURCES meshes/blocks.cpp meshes/mesh_space.cpp meshes/msh_file.cpp
-  meshes/partition.cpp)
+  meshes/partition.cpp meshes/mesh_unit.cpp)
 fluxloop_test(measurements SOURCES core/column_names.cpp core/comparison.cpp core/instrument_files.cpp)
 fluxloop_test(time_error SOURCES plugins/time_error.cpp LIBRARIES Eigen3::Eigen)
 fluxloop_test(parameter_sweeps SOURCES parameter_sweeps/sweep.cpp LIBRARIES fluxloop_parameter_sweeps)

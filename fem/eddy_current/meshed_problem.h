@@ -24,6 +24,7 @@ class MeshedProblem final : public EddyCurrentProblem, public DistributedProblem
       : EddyCurrentProblem(std::move(settings)), shape_(std::move(shape)) {}
 
   [[nodiscard]] const MeshedShape& shape() const { return shape_; }
+  [[nodiscard]] double skin_depth(std::size_t region) const;
   /// Whether the field is solved by multigrid rather than by a factorisation.
   [[nodiscard]] bool iterates() const;
   /// Of multigrid, for fields or for a basis to be projected on; zero for a factorisation.
@@ -46,7 +47,6 @@ class MeshedProblem final : public EddyCurrentProblem, public DistributedProblem
  private:
   /// The least skin depth that a conductor's cells resolve.
   [[nodiscard]] double resolved_in(std::size_t region) const;
-  [[nodiscard]] double skin_depth(std::size_t region) const;
 
   MeshedShape shape_;
 };

@@ -12,6 +12,10 @@ namespace fluxloop::eddy_current {
 namespace {
 
 constexpr std::size_t most_sources = 100;
+/// In S/m. Sea water and rock have less, and their bodies may be of any size.
+constexpr double least_metal_conductivity = 1e5;
+/// Nobody who knows the skin depth makes cells that are so many of them deep.
+constexpr double absurd_cell_depth = 50;
 
 /// The highest degree that leaves a solve within some tens of seconds, and 2 at least.
 int default_order(const Mesh& mesh) {
@@ -216,6 +220,26 @@ MeshedShape read_meshed_device(Section& study, Settings& settings) {
     return MeshSpace(shape.geometry->device().volumes, settings.order);
   });
   return shape;
+}
+
+void require_plausible_unit(const Section& study, const MeshedProblem& problem) {
+  const DeviceGeometry& geometry = problem.geometry();
+  DeviceInMetres device{geometry.extent().diagonal()};
+  if (!may_lack_unit(study, device.size)) return;
+  for (std::size_t region = 1; region < problem.settings().conductivities.size(); ++region) {
+    if (geometry.cell_depth(region) > absurd_cell_depth * problem.skin_depth(region)) {
+      device.oddity =
+          fmt::format("with cells {:.3g} m deep in \"{}\", whose skin depth is {:.3g} mm",
+                      geometry.cell_depth(region), geometry.device().name_of(region),
+                      1e3 * problem.skin_depth(region));
+    }
+    if (problem.settings().conductivities[region] < least_metal_conductivity) continue;
+    device.has_metal = true;
+    device.solid_metal += *study.files().get<double>(
+        fmt::format("volume {} {}", static_cast<const void*>(&geometry), region),
+        [&] { return geometry.volume(static_cast<int>(region)); });
+  }
+  fluxloop::require_plausible_unit(study, device);
 }
 
 void read_applied_field(Section& excitation, const MeshedShape& shape, Settings& settings) {

@@ -15,4 +15,7 @@ void read_applied_field(Section& excitation, const MeshedShape& shape, Settings&
 /// Accepts a `relative_permeability` of 1, and refuses any other with the reason.
 void require_non_magnetic(Section& material);
 
+/// Throws InputError if the study has no mesh.unit, and the device is implausible in metres.
+void require_plausible_unit(const Section& study, const MeshedProblem& problem);
+
 }  // namespace fluxloop::eddy_current

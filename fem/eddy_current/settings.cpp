@@ -75,7 +75,9 @@ std::shared_ptr<const Problem> read_meshed(Section& study) {
   read_excitation(study, settings,
                   [&](Section& excitation) { read_applied_field(excitation, shape, settings); });
   read_solver(study, settings, {"fast", "cholesky", "multigrid"});
-  return std::make_shared<MeshedProblem>(std::move(settings), std::move(shape));
+  auto problem = std::make_shared<MeshedProblem>(std::move(settings), std::move(shape));
+  require_plausible_unit(study, *problem);
+  return problem;
 }
 
 std::shared_ptr<const Problem> read(Section& study) {

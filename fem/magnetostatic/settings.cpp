@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -12,6 +12,12 @@
 
 namespace fluxloop::magnetostatic {
 namespace {
+
+/// Of a device's size. The largest ships' plates are several times as thick.
+constexpr double thinnest_plating = 1e-5;
+/// Rocks and ores have less of either, and their bodies may be of any size.
+constexpr double least_metal_permeability = 10;
+constexpr double least_metal_remanence = 0.05;
 
 std::shared_ptr<const Mesh> read_mesh(Section& section, Settings& settings) {
   section.add("scale", settings.scale,
@@ -38,12 +44,11 @@ std::shared_ptr<const Mesh> read_mesh(Section& section, Settings& settings) {
 Material read_material(Section& section, bool is_shell) {
   Material material;
   section.set_role(Role::source);
-  section.add(
-      "remanence", material.remanence,
-      {.unit = "T",
-       .minimum = -100,
-       .maximum = 100,
-       .doc = "The remanent flux density, in the device's axes. A shell keeps the part along it."});
+  section.add("remanence", material.remanence,
+              {.unit = "T",
+               .minimum = -100,
+               .maximum = 100,
+               .doc = "The remanent flux density, in the device's axes."});
   section.set_role(Role::material);
   section.add("relative_permeability", material.relative_permeability,
               {.minimum = 1,
@@ -101,7 +106,7 @@ void read_materials(Section& section, const Mesh& mesh, Settings& settings) {
                     list_groups(mesh)));
   }
   const std::string key =
-      fmt::format("steel {} {}", static_cast<const void*>(&mesh), fmt::join(steel, ""));
+      fmt::format("steel {} {} {}", static_cast<const void*>(&mesh), regions, fmt::join(steel, ""));
   settings.steel = *section.files().get<std::shared_ptr<const SteelMesh>>(
       key, [&] { return std::make_shared<const SteelMesh>(mesh, regions, steel); });
 }
@@ -129,6 +134,27 @@ Vector3 read_field(Section& excitation) {
           field[1] * std::cos(heading) - field[0] * std::sin(heading), field[2]};
 }
 
+DeviceInMetres in_metres(const Section& study, const Settings& settings, double size) {
+  DeviceInMetres device{size};
+  const SteelMesh& steel = *settings.steel;
+  double thickest = 0;
+  for (const Part& part : steel.mesh().parts) {
+    const Material& material = settings.materials[steel.region_of(part)];
+    thickest = std::max(thickest, material.thickness);
+    if (!part.is_surface() && material.relative_permeability < least_metal_permeability &&
+        norm(material.remanence) < least_metal_remanence)
+      continue;
+    device.has_metal = true;
+    device.solid_metal +=
+        std::pow(settings.scale, 3) *
+        *study.files().get<double>(fmt::format("volume {}", static_cast<const void*>(&part)),
+                                   [&] { return volume_of(steel.mesh(), part); });
+  }
+  if (thickest > 0 && thickest < thinnest_plating * size)
+    device.oddity = fmt::format("with plates of only {:.3g} mm", 1e3 * thickest);
+  return device;
+}
+
 std::shared_ptr<const Problem> read(Section& study) {
   Settings settings;
   std::shared_ptr<const Mesh> mesh;
@@ -152,6 +178,7 @@ std::shared_ptr<const Problem> read(Section& study) {
         "the file has its own air, so fluxloop makes no cells. Refine the mesh in Gmsh instead.");
   }
   const double size = settings.scale * settings.steel->bounds().diagonal();
+  if (may_lack_unit(study, size)) require_plausible_unit(study, in_metres(study, settings, size));
   for (std::size_t region = 0; region < settings.materials.size(); ++region) {
     if (settings.materials[region].thickness < size / 10) continue;
     study.fail(fmt::format("materials.{}.thickness", settings.steel->regions()[region]),
