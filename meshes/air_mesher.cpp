@@ -2,10 +2,10 @@
 
 #include <gmsh.h>
 
-#include <mutex>
-
+#include <clocale>
 #include <limits>
 #include <map>
+#include <mutex>
 #include <numeric>
 
 #include "core/box_tree.h"
@@ -94,6 +94,7 @@ class CellSizes {
   BoxTree tree_;
 };
 
+/// Gmsh sets the locale of the whole process, which this restores.
 class GmshSession {
  public:
   GmshSession() {
@@ -107,9 +108,15 @@ class GmshSession {
       gmsh::option::setNumber(name, value);
     }
   }
-  ~GmshSession() { gmsh::finalize(); }
+  ~GmshSession() {
+    gmsh::finalize();
+    std::setlocale(LC_ALL, locale_.c_str());
+  }
   GmshSession(const GmshSession&) = delete;
   GmshSession& operator=(const GmshSession&) = delete;
+
+ private:
+  std::string locale_ = std::setlocale(LC_ALL, nullptr);
 };
 
 /// Fills a ball around triangles that lie within the unit sphere. Returns the tetrahedra's corners,
