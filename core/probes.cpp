@@ -77,7 +77,7 @@ std::shared_ptr<const Probes> read_probes(Section& study, std::size_t dimension)
     study.add("probes", path,
               {.doc = "A table of the points at which B is reported, with columns such as "
                       "probe,x_mm,y_mm,z_mm; or a map of them, by name."});
-    return study.files().get<Probes>("probes\n" + path.string(), [&] {
+    return study.files().get<Probes>(fmt::format("probes {}\n{}", dimension, path.string()), [&] {
       return read_probe_table({path, study.files().text(path)}, dimension);
     });
   }

@@ -12,11 +12,15 @@ constexpr const char* reinstall = "Install fluxloop again.";
 constexpr const char* build_fem = "Build fluxloop with -DFLUXLOOP_FEM=ON and deal.II.";
 constexpr const char* build_training = "Build fluxloop with -DFLUXLOOP_TRAINING=ON and LibTorch.";
 
+std::filesystem::path module_path(const std::string& module) {
+  return library_folder() / fmt::format("libfluxloop_{}.so", module);
+}
+
 /// The factory registered as `name`, which `module` provides.
 template <typename Factory>
 const Factory& load(const std::string& name, const std::string& module, std::string_view mend) {
   if (const auto* factory = find_registered<Factory>(name)) return *factory;
-  const auto path = library_folder() / fmt::format("libfluxloop_{}.so", module);
+  const auto path = module_path(module);
   if (!std::filesystem::exists(path)) {
     throw RunError("the module \"{}\" is not installed. {}", module, mend);
   }
@@ -68,6 +72,14 @@ void load_physics(const std::string& physics) {
   load<SolverFactory>(physics, physics, build_fem);
 }
 
+bool has_solver_module(const std::string& physics) {
+  return std::filesystem::exists(module_path(physics));
+}
+
+std::unique_ptr<ReducedModel> load_reduced(const std::string& physics, const hdf5::Object& group) {
+  return load<ReducedModelFactory>(physics, physics + "_reduced", reinstall).load(group);
+}
+
 std::unique_ptr<FieldModel> make_surrogate(const ModelFile& model) {
   if (model.method != "signature" && find_registered<SurrogateMethod>(model.method) == nullptr) {
     throw InputError(
@@ -78,7 +90,7 @@ std::unique_ptr<FieldModel> make_surrogate(const ModelFile& model) {
   if (model.method == "reduced") {
     const std::string physics = model.scope.physics();
     if (find_registered<Physics>(physics) == nullptr) model.file.fail();
-    return load<ReducedModelFactory>(physics, physics + "_reduced", reinstall).load(model.content);
+    return load_reduced(physics, model.content);
   }
   return load<SurrogateFactory>(model.method, model.method, reinstall).make(model);
 }

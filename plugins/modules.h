@@ -23,6 +23,11 @@ namespace fluxloop {
 [[nodiscard]] std::unique_ptr<FieldModel> make_solver(const Study& study, double bytes_elsewhere);
 /// For the other ranks of such a team.
 void load_physics(const std::string& physics);
+/// False if the physics is a plugin's, or its solver is not installed.
+[[nodiscard]] bool has_solver_module(const std::string& physics);
+/// From the group in which it was saved.
+[[nodiscard]] std::unique_ptr<ReducedModel> load_reduced(const std::string& physics,
+                                                         const hdf5::Object& group);
 [[nodiscard]] std::unique_ptr<FieldModel> make_surrogate(const ModelFile& model);
 [[nodiscard]] std::unique_ptr<Trainer> make_trainer(const Study& study,
                                                     const SurrogateSettings& surrogate,

@@ -24,6 +24,9 @@ pugi::xml_node add(pugi::xml_node parent, const char* tag, Attributes attributes
 class Description {
  public:
   Description(const std::string& name, const std::string& guid, std::span<const double> times) {
+    auto declaration = document_.append_child(pugi::node_declaration);
+    declaration.append_attribute("version") = "1.0";
+    declaration.append_attribute("encoding") = "UTF-8";
     const auto root = add(document_, "fmiModelDescription",
                           {{"fmiVersion", "2.0"},
                            {"modelName", name},
@@ -38,6 +41,9 @@ class Description {
     const auto units = add(root, "UnitDefinitions");
     for (const char* unit : {"1", "A", "V", "J", "W", "T", "S/m"})
       add(units, "Unit", {{"name", unit}});
+    const auto categories = add(root, "LogCategories");
+    for (const auto& [category, meaning] : log_categories)
+      add(categories, "Category", {{"name", std::string(category)}, {"description", meaning}});
     add(root, "DefaultExperiment",
         {{"startTime", "0"},
          {"stopTime", fmt::format("{}", times.back())},
@@ -150,9 +156,12 @@ void write(const std::filesystem::path& path, const std::string& name, const Stu
   if (!archive) throw RunError("{}: cannot write it.", path.string());
   bool whole = true;
   for (const auto& [entry, bytes] : entries) {
-    whole = whole &&
-            zip_file_add(archive.get(), entry.c_str(),
-                         zip_source_buffer(archive.get(), bytes.data(), bytes.size(), 0), 0) >= 0;
+    const zip_int64_t index =
+        zip_file_add(archive.get(), entry.c_str(),
+                     zip_source_buffer(archive.get(), bytes.data(), bytes.size(), 0), 0);
+    // With a fixed date, 1 January 1980, the same model always gives the same bytes.
+    whole =
+        whole && index >= 0 && zip_file_set_dostime(archive.get(), index, 0, (1 << 5) | 1, 0) == 0;
   }
   if (!whole || zip_close(archive.get()) != 0)
     throw RunError("{}: cannot write it: {}.", path.string(), zip_strerror(archive.get()));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <boost/crc.hpp>
 #include <string>
 #include <string_view>
@@ -20,6 +21,19 @@ enum Variable : unsigned {
   error_estimate,
   first_conductivity,
 };
+
+struct LogCategory {
+  std::string_view name;
+  const char* description;
+};
+
+/// A unit may log only in the categories that its description declares.
+enum Category : std::size_t { errors, discards, steps, all };
+inline constexpr std::array<LogCategory, 4> log_categories{
+    {{"logStatusError", "Why a call failed. This is logged even without debug logging."},
+     {"logStatusDiscard", "Why a call was discarded."},
+     {"logSteps", "The current, the voltage and the error estimate after each step."},
+     {"logAll", "All of those."}}};
 
 /// The resource that holds the packed `SteppingData` and then the two parameters, as doubles.
 inline constexpr const char* resource_name = "model.bin";

@@ -1,38 +1,44 @@
 // The binary of an exported unit: FMI 2.0 for co-simulation. It holds the projected equations and
 // needs no other library of ours, so it has no solver: a step beyond the tolerance is an error.
+#include <charconv>
+#include <cstdio>
 #include <cstring>
-#include <fstream>
 #include <memory>
-#include <sstream>
 #include <utility>
 
 #include "core/projected_stepper.h"
-#include "plugins/fmu/layout.h"
+#include "plugins/fmu/log.h"
 
 namespace fluxloop::fmu {
 namespace {
 
-// The standard's own numbers and layouts.
-enum Status : int { ok = 0, discard = 2, error = 3 };
 constexpr int co_simulation = 1;
-
-struct Callbacks {
-  void (*log)(void* environment, const char* instance, int status, const char* category,
-              const char* format, ...);
-  std::array<void (*)(), 3> unused;
-  void* environment;
-};
 
 std::string path_of(std::string_view uri) {
   uri.remove_prefix(uri.find('/', uri.starts_with("file://") ? 7 : 0));
   std::string path;
   for (std::size_t i = 0; i < uri.size(); ++i) {
-    path += uri[i] == '%'
-                ? static_cast<char>(std::stoi(std::string(uri.substr(i + 1, 2)), nullptr, 16))
-                : uri[i];
-    if (uri[i] == '%') i += 2;
+    auto letter = static_cast<unsigned char>(uri[i]);
+    if (letter == '%') {
+      const std::string_view digits = uri.substr(i + 1, 2);
+      std::from_chars(digits.begin(), digits.end(), letter, 16);
+      i += 2;
+    }
+    path += static_cast<char>(letter);
   }
   return path;
+}
+
+/// Empty if the file cannot be read. C++ streams would tie the unit to a newer glibc.
+std::string bytes_of(const std::string& path) {
+  std::string bytes;
+  std::FILE* file = std::fopen(path.c_str(), "rbe");
+  if (file == nullptr) return bytes;
+  std::array<char, 4096> block{};
+  while (const std::size_t count = std::fread(block.data(), 1, block.size(), file))
+    bytes.append(block.data(), count);
+  std::fclose(file);
+  return bytes;
 }
 
 std::vector<double> to_numbers(std::string_view bytes) {
@@ -44,11 +50,10 @@ std::vector<double> to_numbers(std::string_view bytes) {
 class Unit {
  public:
   Unit(std::string_view guid, std::string_view resources) {
-    std::ostringstream bytes;
-    bytes << std::ifstream(path_of(resources) + '/' + resource_name, std::ios::binary).rdbuf();
-    if (guid_of(bytes.str()) != guid)
+    const std::string bytes = bytes_of(path_of(resources) + '/' + resource_name);
+    if (guid_of(bytes) != guid)
       throw InputError("the unit's resource is missing, damaged or another's. Export it again.");
-    const std::vector<double> numbers = to_numbers(bytes.str());
+    const std::vector<double> numbers = to_numbers(bytes);
     data_ = SteppingData::unpack(std::span(numbers).first(numbers.size() - parameters_.size()));
     std::ranges::copy(std::span(numbers).last(parameters_.size()), parameters_.begin());
     reset();
@@ -127,15 +132,11 @@ struct Instance {
       work();
       return ok;
     } catch (const std::exception& failure) {
-      if (callbacks.log != nullptr)
-        callbacks.log(callbacks.environment, name.c_str(), error, "logStatusError", "%s",
-                      failure.what());
-      return error;
+      return log.write(error, failure.what());
     }
   }
 
-  std::string name;
-  Callbacks callbacks{};
+  Log log;
   std::optional<Unit> unit;
 };
 
@@ -147,8 +148,8 @@ Status with_unit(void* handle, Work&& work) noexcept {
   return instance == nullptr ? error : instance->attempt([&] { work(instance->unit.value()); });
 }
 
-Status none_of(std::size_t count) {
-  return count == 0 ? ok : error;
+Status report(void* instance, Status status, const char* message) {
+  return instance == nullptr ? error : static_cast<Instance*>(instance)->log.write(status, message);
 }
 
 }  // namespace
@@ -164,15 +165,23 @@ FMI const char* fmi2GetVersion() {
 }
 
 FMI void* fmi2Instantiate(const char* name, int type, const char* guid, const char* resources,
-                          const void* callbacks, int /*visible*/, int /*logging*/) {
-  if (name == nullptr || type != co_simulation || guid == nullptr || resources == nullptr ||
-      callbacks == nullptr)
-    return nullptr;
-  auto instance =
-      std::make_unique<Instance>(Instance{name, *static_cast<const Callbacks*>(callbacks)});
-  return instance->attempt([&] { instance->unit.emplace(guid, resources); }) == ok
-             ? instance.release()
-             : nullptr;
+                          const void* callbacks, int /*visible*/, int logging) {
+  if (name == nullptr || callbacks == nullptr) return nullptr;
+  auto instance = std::make_unique<Instance>(Instance{Log(name, callbacks, logging != 0)});
+  const Status status = instance->attempt([&] {
+    if (type != co_simulation) throw InputError("the unit is for co-simulation alone.");
+    if (guid == nullptr || resources == nullptr)
+      throw InputError("the unit needs its GUID and the location of its resources.");
+    instance->unit.emplace(guid, resources);
+  });
+  return status == ok ? instance.release() : nullptr;
+}
+
+FMI int fmi2SetDebugLogging(void* instance, int on, std::size_t count,
+                            const char* const* categories) {
+  return with_unit(instance, [&](Unit& /*unit*/) {
+    static_cast<Instance*>(instance)->log.set_debugging(on != 0, {categories, count});
+  });
 }
 
 FMI void fmi2FreeInstance(void* instance) {
@@ -213,8 +222,16 @@ FMI int fmi2SetBoolean(void* instance, const unsigned* /*variables*/, std::size_
   });
 }
 
-FMI int fmi2DoStep(void* instance, double /*time*/, double duration, int /*no_going_back*/) {
-  return with_unit(instance, [&](Unit& unit) { unit.step(duration); });
+FMI int fmi2DoStep(void* instance, double time, double duration, int /*no_going_back*/) {
+  return with_unit(instance, [&](Unit& unit) {
+    unit.step(duration);
+    const Log& log = static_cast<Instance*>(instance)->log;
+    if (!log.wants(steps)) return;
+    log.write(ok, fmt::format("at {:g} s: {:g} A, {:g} V, and an estimated error of {:.2g} %",
+                              time + duration, unit.get(current), unit.get(voltage),
+                              100 * unit.get(error_estimate))
+                      .c_str());
+  });
 }
 
 FMI int fmi2GetFMUstate(void* instance, void** state) {
@@ -238,9 +255,10 @@ FMI int fmi2SerializedFMUstateSize(void* /*instance*/, void* state, std::size_t*
   return ok;
 }
 
-FMI int fmi2SerializeFMUstate(void* /*instance*/, void* state, char* bytes, std::size_t size) {
+FMI int fmi2SerializeFMUstate(void* instance, void* state, char* bytes, std::size_t size) {
   const State& numbers = *static_cast<State*>(state);
-  if (size < sizeof(double) * numbers.size()) return error;
+  if (size < sizeof(double) * numbers.size())
+    return report(instance, error, "the state needs more room.");
   std::memcpy(bytes, numbers.data(), sizeof(double) * numbers.size());
   return ok;
 }
@@ -253,28 +271,31 @@ FMI int fmi2DeSerializeFMUstate(void* instance, const char* bytes, std::size_t s
 
 // The standard requires the rest, which have nothing to do here. A C function may leave its last
 // arguments unnamed, since the caller removes them.
-#define FMI_RETURNS(name, status)    \
+#define FMI_SUCCEEDS(name)           \
   FMI int name(void* /*instance*/) { \
-    return status;                   \
+    return ok;                       \
   }
-#define FMI_HAS_NONE(name)                                                             \
-  FMI int name(void* /*instance*/, const unsigned* /*variables*/, std::size_t count) { \
-    return none_of(count);                                                             \
+#define FMI_LACKS(name, status)                                            \
+  FMI int name(void* instance) {                                           \
+    return report(instance, status, "the unit does not offer " #name "."); \
+  }
+#define FMI_HAS_NONE(name)                                                                       \
+  FMI int name(void* instance, const unsigned* /*variables*/, std::size_t count) {               \
+    return count == 0 ? ok : report(instance, error, "the unit has no variable for " #name "."); \
   }
 
-FMI_RETURNS(fmi2SetDebugLogging, ok)
-FMI_RETURNS(fmi2SetupExperiment, ok)
-FMI_RETURNS(fmi2EnterInitializationMode, ok)
-FMI_RETURNS(fmi2Terminate, ok)
-FMI_RETURNS(fmi2GetDirectionalDerivative, error)
-FMI_RETURNS(fmi2SetRealInputDerivatives, error)
-FMI_RETURNS(fmi2GetRealOutputDerivatives, error)
-FMI_RETURNS(fmi2CancelStep, error)
-FMI_RETURNS(fmi2GetStatus, discard)
-FMI_RETURNS(fmi2GetRealStatus, discard)
-FMI_RETURNS(fmi2GetIntegerStatus, discard)
-FMI_RETURNS(fmi2GetBooleanStatus, discard)
-FMI_RETURNS(fmi2GetStringStatus, discard)
+FMI_SUCCEEDS(fmi2SetupExperiment)
+FMI_SUCCEEDS(fmi2EnterInitializationMode)
+FMI_SUCCEEDS(fmi2Terminate)
+FMI_LACKS(fmi2GetDirectionalDerivative, error)
+FMI_LACKS(fmi2SetRealInputDerivatives, error)
+FMI_LACKS(fmi2GetRealOutputDerivatives, error)
+FMI_LACKS(fmi2CancelStep, error)
+FMI_LACKS(fmi2GetStatus, discard)
+FMI_LACKS(fmi2GetRealStatus, discard)
+FMI_LACKS(fmi2GetIntegerStatus, discard)
+FMI_LACKS(fmi2GetBooleanStatus, discard)
+FMI_LACKS(fmi2GetStringStatus, discard)
 FMI_HAS_NONE(fmi2GetInteger)
 FMI_HAS_NONE(fmi2SetInteger)
 FMI_HAS_NONE(fmi2GetString)

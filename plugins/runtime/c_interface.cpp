@@ -3,17 +3,12 @@
 #include <mutex>
 
 #include "fluxloop/fluxloop.h"
-#include "plugins/runtime/session.h"
+#include "plugins/runtime/shared_session.h"
 
 using fluxloop::InputError;
 using fluxloop::runtime::Session;
 
-struct fluxloop_model {
-  explicit fluxloop_model(const char* path) : session(path) {}
-
-  std::mutex mutex;
-  Session session;
-};
+struct fluxloop_model : fluxloop::runtime::SharedSession {};
 
 namespace {
 
@@ -49,8 +44,8 @@ T* given(T* pointer) {
 template <typename Work>
 int with_session(fluxloop_model* model, Work&& work) noexcept {
   return attempt([&] {
-    const std::scoped_lock lock(given(model)->mutex);
-    work(model->session);
+    const std::scoped_lock lock(given(model)->turns);
+    work(*model->session);
   });
 }
 
@@ -115,7 +110,21 @@ void fluxloop_free(fluxloop_model* model) {
 int fluxloop_load(const char* path, fluxloop_model** model) {
   return attempt([&] {
     *given(model) = nullptr;
-    *model = new fluxloop_model(given(path));
+    auto made = std::make_unique<fluxloop_model>();
+    const std::scoped_lock lock(made->turns);
+    made->session.emplace(given(path));
+    *model = made.release();
+  });
+}
+
+int fluxloop_lock(fluxloop_model* model) {
+  return attempt([&] { given(model)->turns.lock(); });
+}
+
+int fluxloop_unlock(fluxloop_model* model) {
+  return attempt([&] {
+    if (!given(model)->turns.is_mine()) throw InputError("this thread has not locked the model.");
+    model->turns.unlock();
   });
 }
 

@@ -12,6 +12,27 @@ namespace {
 /// Under this name the study finds a waveform that was given in memory.
 constexpr const char* waveform_path = "/the waveform that was set";
 
+/// Whether the document spells out a single value under this dotted key.
+bool is_written(const Node& node, std::string_view key) {
+  for (std::size_t i = 0; i < node.children.size(); ++i) {
+    const Node& child = node.children[i];
+    const std::string name = node.kind == Node::Kind::list ? std::to_string(i) : child.key;
+    if (key == name) return child.kind == Node::Kind::scalar;
+    if (key.starts_with(name + '.') && is_written(child, key.substr(name.size() + 1))) return true;
+  }
+  return false;
+}
+
+/// A case that is handed over gets a mesh for its own finest scale, whatever was asked before it.
+/// Where the mesh does not follow the scale, as a file's does not, cases within a factor of two
+/// share a solver and its work.
+double scale_of_solver(const Case& job) {
+  const Problem& problem = *job.problem;
+  const double own = problem.finest_scale();
+  const bool mesh_follows = problem.footprint(own / 4).unknowns != problem.footprint(own).unknowns;
+  return mesh_follows ? own : std::exp2(std::floor(std::log2(own)));
+}
+
 }  // namespace
 
 Session::Session(const std::filesystem::path& path) : source_(path.string()) {
@@ -25,7 +46,18 @@ Session::Session(const std::filesystem::path& path) : source_(path.string()) {
   for (const char* key : {"sweep", "dataset", "surrogates", "probes", "output"})
     apply_override(document_, fmt::format("{}=null", key));
   study_.emplace(document_, InputFiles(stored_.files));
+  remote_study_ = remote_copy(*study_);
   guard_.emplace(*study_, std::move(file));
+  guard_->take_scales_from(scale_of_solver);
+  guard_->take_solvers_from([this](const Case& job, double finest_scale, bool /*enriches*/) {
+    return solver_for(job, finest_scale);
+  });
+}
+
+// A plugin's physics is code that the host has loaded itself, and its solver stays with it.
+std::unique_ptr<FieldModel> Session::solver_for(const Case& job, double finest_scale) {
+  return has_solver_module(job.physics) ? make_remote_solver(process_, job, finest_scale)
+                                        : make_solver(source_, job, finest_scale);
 }
 
 GuardedModel& Session::guard() {
@@ -43,20 +75,34 @@ void Session::set(const std::string& key, double value) {
     fit_tolerance_ = value;
     return;
   }
-  const Setting* setting = study_ ? study_->base().find(key) : nullptr;
-  if (setting == nullptr || !setting->number) return set_yaml(key, fmt::format("{}", value));
+  // Replacing one of the study's numbers needs no new study, which would read its files again.
+  const Setting* setting = study_ && !document_changed_ ? study_->base().find(key) : nullptr;
+  if (setting == nullptr || !setting->number || !is_written(document_, key))
+    return set_yaml(key, fmt::format("{}", value));
   numbers_[key] = value;
   job_.reset();
 }
 
 void Session::set_yaml(const std::string& key, const std::string& value) {
   std::ignore = guard();
+  Node changed = document_;
   for (const auto& [own, number] : numbers_)
-    apply_override(document_, fmt::format("{}={}", own, number));
+    apply_override(changed, fmt::format("{}={}", own, number));
+  apply_override(changed, key + '=' + value);
+  Node alone;
+  apply_override(alone, key + '=' + value);
+  drop_copies_named_in(alone);
+  document_ = std::move(changed);
   numbers_.clear();
   document_changed_ = true;
   job_.reset();
-  apply_override(document_, key + '=' + value);
+}
+
+void Session::drop_copies_named_in(const Node& value) {
+  std::error_code absent;
+  if (value.kind == Node::Kind::scalar)
+    stored_.files.erase(std::filesystem::canonical(value.text, absent));
+  for (const Node& child : value.children) drop_copies_named_in(child);
 }
 
 void Session::set_waveform(std::span<const double> times, std::span<const double> currents) {
@@ -69,9 +115,12 @@ void Session::set_waveform(std::span<const double> times, std::span<const double
 
 Case& Session::job() {
   try {
-    if (document_changed_) *study_ = Study(document_, InputFiles(stored_.files));
-    document_changed_ = false;
-    if (!job_) job_ = study_->vary(numbers_);
+    if (document_changed_) {
+      *study_ = Study(document_, InputFiles(stored_.files));
+      remote_study_ = remote_copy(*study_);
+      document_changed_ = false;
+    }
+    if (!job_) job_ = remote_case(study_->vary(numbers_), remote_study_);
   } catch (const InputError& error) {
     throw InputError("{} Set the key again, or to the text \"null\" to remove it.", error.what());
   }

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "plugins/guarded_model.h"
+#include "plugins/runtime/remote_solver.h"
 
 namespace fluxloop::runtime {
 
@@ -12,6 +13,8 @@ namespace fluxloop::runtime {
 class Session {
  public:
   explicit Session(const std::filesystem::path& path);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
 
   void set(const std::string& key, double value);
   void set_yaml(const std::string& key, const std::string& value);
@@ -29,8 +32,13 @@ class Session {
   /// Throws InputError for a fit to a measurement, which has no solver behind it.
   [[nodiscard]] GuardedModel& guard();
   void save(const std::filesystem::path& path);
+  /// For the child of a fork, which starts a solver's process of its own when it needs one.
+  void leave_solver_to_parent() { process_.disown(); }
 
  private:
+  [[nodiscard]] std::unique_ptr<FieldModel> solver_for(const Case& job, double finest_scale);
+  /// The files that a value names are read from the disk, though the model has copies of them.
+  void drop_copies_named_in(const Node& value);
   /// The case as it is now set.
   [[nodiscard]] Case& job();
   [[nodiscard]] const Case& job_at(std::vector<Point> points);
@@ -42,6 +50,8 @@ class Session {
   bool document_changed_ = false;
   std::map<std::string, double> numbers_;  ///< Changes that the document has yet to take.
   std::optional<Study> study_;
+  std::shared_ptr<RemoteStudy> remote_study_;
+  SolverProcess process_;
   std::optional<GuardedModel> guard_;
   std::optional<Case> job_;
   std::unique_ptr<FieldModel> fit_;

@@ -107,16 +107,32 @@ class Embedding(unittest.TestCase):
         self.assertEqual(refused.returncode, 1)
         self.assertIn("not installed", refused.stderr)
 
-    @unittest.skipUnless(FMPY.exists(), "scripts/install test puts FMPy there, with micromamba")
-    def test_fmpy_runs_the_unit_which_needs_no_other_library(self):
+    def export(self, out):
         probe = "--set 'probes={\"a <b> & c\": [0.04, 0, 0]}'"
-        self.shell(f"fluxloop export rail.yaml {self.by_model} {probe} --out 'a unit'")
-        with zipfile.ZipFile(self.folder / "a unit/reduced.fmu") as unit:
-            unit.extractall(self.folder / "un zipped")
-        needed = self.shell(
-            "readelf -d 'un zipped/binaries/linux64/fluxloop.so' | grep NEEDED"
-        ).stdout
+        self.shell(f"fluxloop export rail.yaml {self.by_model} {probe} --out '{out}'")
+        return self.folder / out / "reduced.fmu"
+
+    def test_a_unit_needs_only_glibc_2_28_and_declares_its_encoding(self):
+        with zipfile.ZipFile(self.export("unit")) as unit:
+            binary = unit.extract("binaries/linux64/fluxloop.so", self.folder / "unit")
+            first_line = unit.read("modelDescription.xml").splitlines()[0]
+            self.assertEqual({entry.date_time[0] for entry in unit.infolist()}, {1980})
+        self.assertEqual(first_line, b'<?xml version="1.0" encoding="UTF-8"?>')
+        needed = self.shell(f"readelf -d '{binary}' | grep NEEDED").stdout
         self.assertLessEqual(set(re.findall(r"\[(\w+)", needed)), {"libc", "libm", "ld"})
+        versions = re.findall(r"Name: (\S+)", self.shell(f"readelf -V '{binary}'").stdout)
+        self.assertTrue(versions)
+        for version in versions:
+            self.assertRegex(version, r"^GLIBC_2\.")
+            self.assertLessEqual(int(version.split(".")[1]), 28, version)
+        # What has no version must be optional.
+        for line in self.shell(f"nm -D --undefined-only '{binary}'").stdout.splitlines():
+            self.assertRegex(line, r"^ +w |@GLIBC_")
+
+    @unittest.skipUnless(FMPY.exists(), "scripts/install test puts FMPy there, with micromamba")
+    def test_fmpy_runs_the_unit_and_hears_what_it_has_asked_for(self):
+        with zipfile.ZipFile(self.export("a unit")) as unit:
+            unit.extractall(self.folder / "un zipped")
         found = json.loads(
             self.shell(
                 f"'{FMPY}' '{ROOT}/tests/formats/run_unit.py' 'a unit/reduced.fmu' 'un zipped'"
@@ -127,3 +143,8 @@ class Embedding(unittest.TestCase):
         self.assertAlmostEqual(found["flux"] / self.flux, 1, delta=0.005)
         self.assertEqual(found["first"], found["repeated"])
         self.assertTrue(found["refused"])
+        step, error = [0, "logSteps"], [3, "logStatusError"]
+        self.assertLessEqual({step[1], error[1]}, set(found["categories"]))
+        for name, messages in found["logged"].items():
+            debugging = name in ("on", "switched on", "steps")
+            self.assertEqual(messages, [step, error] if debugging else [error], name)

@@ -1,10 +1,13 @@
 """Runs an exported unit with FMPy, and prints what it found. Usage: run_unit.py FMU FOLDER"""
 
+import contextlib
 import json
 import os
 import sys
+from xml.etree import ElementTree
 
 import fmpy
+import fmpy.fmi2
 import fmpy.validation
 
 archive, folder = sys.argv[1], os.path.abspath(sys.argv[2])
@@ -37,4 +40,39 @@ try:
     found["refused"] = False
 except fmpy.fmi1.FMICallException:
     found["refused"] = True
+
+
+def logged(debugging, *switch):
+    """The status and the category of each message, in a good step and then a bad one."""
+    messages = []
+    callbacks = fmpy.fmi2.fmi2CallbackFunctions()
+    callbacks.logger = fmpy.fmi2.fmi2CallbackLoggerTYPE(
+        lambda _, name, status, category, text: messages.append([status, category.decode()])
+    )
+    own = fmpy.fmi2.FMU2Slave(
+        guid=description.guid, unzipDirectory=folder, modelIdentifier="fluxloop"
+    )
+    own.instantiate(callbacks=callbacks, loggingOn=debugging)
+    with contextlib.suppress(fmpy.fmi1.FMICallException):
+        if switch:
+            own.setDebugLogging(*switch)
+        own.setupExperiment()
+        own.enterInitializationMode()
+        own.exitInitializationMode()
+        own.doStep(0, 1e-4)
+        own.doStep(1e-4, -1)
+    return messages
+
+
+tree = ElementTree.parse(f"{folder}/modelDescription.xml")
+found["categories"] = [entry.get("name") for entry in tree.iterfind("LogCategories/Category")]
+found["logged"] = {
+    "off": logged(False),
+    "on": logged(True),
+    "switched off": logged(True, False, []),
+    "switched on": logged(False, True, []),
+    "steps": logged(False, True, ["logSteps"]),
+    "errors": logged(True, True, ["logStatusError"]),
+    "unknown": logged(True, True, ["logNothing"]),
+}
 print(json.dumps(found))

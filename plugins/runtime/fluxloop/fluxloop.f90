@@ -26,6 +26,16 @@ module fluxloop
       type(c_ptr), intent(out) :: model
     end function
 
+    integer(c_int) function fluxloop_lock(model) bind(c)
+      import
+      type(c_ptr), value :: model
+    end function
+
+    integer(c_int) function fluxloop_unlock(model) bind(c)
+      import
+      type(c_ptr), value :: model
+    end function
+
     integer(c_int) function fluxloop_save(model, path) bind(c)
       import
       type(c_ptr), value :: model

@@ -5,10 +5,11 @@
  * its value is not wanted.
  *
  * Any thread may call any function. Calls on one model take turns, so to work in parallel, load a
- * model for each thread.
+ * model for each thread. A fork waits for the calls in progress, and the child may then use its
+ * copy of any model.
  *
- * An answer beyond the model's tolerance is the solver's. Where that is not installed or is turned
- * off, the call fails. */
+ * An answer beyond the model's tolerance is the solver's, which runs in a process of its own. Where
+ * it is not installed or is turned off, the call fails. */
 #ifndef FLUXLOOP_FLUXLOOP_H
 #define FLUXLOOP_FLUXLOOP_H
 
@@ -37,6 +38,10 @@ void fluxloop_free(fluxloop_model* model);
 
 /* The model starts with the base case of the study that it was trained on. */
 int fluxloop_load(const char* path, fluxloop_model** model);
+/* Makes one turn of this thread's calls between the two, such as a set and the evaluate that goes
+ * with it. They nest. Load, free and use no other model meanwhile. */
+int fluxloop_lock(fluxloop_model* model);
+int fluxloop_unlock(fluxloop_model* model);
 /* Writes a reduced model, with what it has learned from the solver, to a new file. */
 int fluxloop_save(fluxloop_model* model, const char* path);
 int fluxloop_allow_solver(fluxloop_model* model, int allowed);
@@ -67,7 +72,7 @@ int fluxloop_start(fluxloop_model* model, size_t count, const double* points,
 /* The current changes linearly to this one. */
 int fluxloop_step_current(fluxloop_model* model, double duration, double current,
                           fluxloop_terminal* terminal);
-/* The voltage is held at this one. If this fails, a part of the step may have been taken. */
+/* The voltage is held at this one. */
 int fluxloop_step_voltage(fluxloop_model* model, double duration, double voltage,
                           fluxloop_terminal* terminal);
 /* From the next step on. */

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <memory>
+#include <mutex>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -34,6 +35,10 @@ class Model {
     model_.reset(model);
   }
 
+  /// With these, a std::lock_guard makes one turn of several calls.
+  void lock() const { check(fluxloop_lock(get())); }
+  void unlock() const noexcept { fluxloop_unlock(get()); }
+
   void save(const std::string& path) { check(fluxloop_save(get(), path.c_str())); }
   void allow_solver(bool allowed) { check(fluxloop_allow_solver(get(), allowed ? 1 : 0)); }
   [[nodiscard]] std::size_t hand_overs() const {
@@ -54,6 +59,7 @@ class Model {
 
   [[nodiscard]] std::vector<double> times() const { return fetch(fluxloop_times); }
   [[nodiscard]] Answer evaluate(const Points& points) {
+    const std::lock_guard turn(*this);
     std::size_t frames = 0;
     check(fluxloop_times(get(), 0, nullptr, &frames));
     Answer answer{std::vector<double>(3 * points.size() * frames)};
@@ -63,6 +69,7 @@ class Model {
   }
 
   void start(const Points& points = {}, double expected_current = 0) {
+    const std::lock_guard turn(*this);
     check(fluxloop_start(get(), points.size(), numbers(points), expected_current));
     watched_ = points.size();
   }
@@ -76,6 +83,7 @@ class Model {
     check(fluxloop_set_conductivity(get(), region.c_str(), conductivity));
   }
   [[nodiscard]] std::vector<double> flux_density() const {
+    const std::lock_guard turn(*this);
     std::vector<double> flux(3 * watched_);
     check(fluxloop_flux_density(get(), flux.size(), flux.data()));
     return flux;
@@ -103,6 +111,7 @@ class Model {
   }
 
   [[nodiscard]] std::vector<double> fetch(decltype(fluxloop_times)* function) const {
+    const std::lock_guard turn(*this);
     std::size_t count = 0;
     check(function(get(), 0, nullptr, &count));
     std::vector<double> values(count);
