@@ -112,7 +112,7 @@ void verify_dataset(const World& world, const CaseStore& store, const std::files
   world.together([&] {
     try {
       Dataset dataset(path);
-      if (world.rank() == 0) dataset.read_description(store.study());
+      if (world.rank() == 0) dataset.require_description(store.study());
       dataset.open_records(store.recorder().arrays());
       const auto [first, last] = dataset.share_of_rows(world.rank(), world.size());
       if (const auto damaged = dataset.first_damaged(first, last))

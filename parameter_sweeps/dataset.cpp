@@ -196,9 +196,12 @@ bool Dataset::has_cases_beyond(const Study& study) const {
                              [&](std::size_t index) { return !wanted.contains(keys[index]); });
 }
 
-// Each of these arrays has a checksum of its own.
-void Dataset::read_description(const Study& study) const {
-  std::ignore = stored_study();
+// The arrays have checksums of their own, which long attributes lack.
+void Dataset::require_description(const Study& study) const {
+  if (stored_study().text != study.resolved() ||
+      fingerprint() != fluxloop::fingerprint(study, Recorder(study)))
+    file_.fail();
+  if (file_.has("failed")) std::ignore = file_.read_texts("failed/reason");
   std::ignore = Scope(file_.child("scope"));
   std::ignore = case_keys(study.design().parameters(), 0, 0);
   for (const char* path : {"regions", "probes/name"}) std::ignore = file_.read_texts(path);

@@ -56,8 +56,8 @@ class Dataset {
                                                      std::size_t first, std::size_t last) const;
   /// Whether it holds a case that the design of such a study lacks.
   [[nodiscard]] bool has_cases_beyond(const Study& study) const;
-  /// Reads all of such a study that is not a case's record, which throws if it is damaged.
-  void read_description(const Study& study) const;
+  /// Throws InputError unless all but the cases' records is as this study wrote it.
+  void require_description(const Study& study) const;
   /// The first row of one of several equal parts, and the row after its last.
   [[nodiscard]] std::pair<std::size_t, std::size_t> share_of_rows(int part, int parts) const;
   /// Prepares `record` and the checks of rows, for the arrays of such a study. They must outlive

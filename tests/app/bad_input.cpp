@@ -90,7 +90,7 @@ TEST_F(BadInput, NoCommandOverwritesAFileOfTheUsers) {
 }
 
 TEST(Manual, TheSettingsPageIsWhatTheProgramPrints) {
-  EXPECT_EQ(test::Workspace().run("settings").output,
+  EXPECT_EQ(test::Workspace().output_of("settings"),
             test::content(test::source("docs/settings.md")));
 }
 

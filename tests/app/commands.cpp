@@ -81,12 +81,9 @@ TEST_F(Commands, TheModelAnswersAnUnseenCaseWithinItsEstimateAndLoadsNoHeavyLibr
   const std::string unseen = "--set excitation.scale=1.37 --set materials.rail.conductivity=3.6e7";
   run("solve", unseen + " --out swap", 2);
   const std::vector<double> expected = test::read_vectors(*folder / "swap/probes.csv");
-  const std::string loaded =
-      folder
-          ->shell(fmt::format(
-              "LD_DEBUG=files fluxloop solve {} {} --out swap --model two/models/mlp.h5", study,
-              unseen))
-          .output;
+  const auto [status, loaded] = folder->shell(fmt::format(
+      "LD_DEBUG=files fluxloop solve {} {} --out swap --model two/models/mlp.h5", study, unseen));
+  ASSERT_EQ(status, 0);
   EXPECT_THAT(loaded, HasSubstr("libfluxloop_mlp.so"));
   for (const char* library : {"libtorch", "libdeal", "libpetsc"})
     EXPECT_EQ(loaded.find(library), std::string::npos) << library;

@@ -26,16 +26,15 @@ class Section2d : public testing::Test {
 
   static test::Outcome train(const std::string& out, const std::string& settings,
                              const std::string& command = "train --dataset data/dataset.h5") {
-    return folder->run(
-        fmt::format("{} {} --out {} --set 'surrogates={{mlp: {{width: 32, layers: 3, {}}}}}'",
-                    command, study, out, settings));
+    return folder->run(fmt::format(
+        "{} {} --out {} --overwrite --set 'surrogates={{mlp: {{width: 32, layers: 3, {}}}}}'",
+        command, study, out, settings));
   }
 
   /// Against the solver, at the probes.
   static double error_of(const std::string& out) {
     EXPECT_THAT(
-        folder->run(fmt::format("solve {0} --model {1}/models/mlp.h5 --out {1}", study, out))
-            .output,
+        folder->output_of(fmt::format("solve {0} --model {1}/models/mlp.h5 --out {1}", study, out)),
         HasSubstr("mlp answered"));
     return relative_error(test::read_vectors(*folder / (out + "/probes.csv")),
                           test::read_vectors(*folder / "fem/probes.csv"));
@@ -86,10 +85,10 @@ TEST_F(Section2d, AModelOfFewCasesAnswersOnlyBetweenThem) {
   ASSERT_EQ(train("few", "cases: 1, steps: 50").status, 0);
   int answered = 0;
   for (const char* value : {"3e7", "5.3e7"}) {
-    const auto outcome = folder->run(fmt::format(
+    const std::string output = folder->output_of(fmt::format(
         "solve {} --set materials.rail.conductivity={} --model few/models/mlp.h5 --out few", study,
         value));
-    answered += outcome.output.find("mlp answered") != std::string::npos ? 1 : 0;
+    answered += output.find("mlp answered") != std::string::npos ? 1 : 0;
   }
   EXPECT_LE(answered, 1);
 }
@@ -108,12 +107,11 @@ TEST_F(Section2d, SettingsThatCannotWorkAreRefused) {
     EXPECT_EQ(outcome.status, 2) << settings;
     EXPECT_THAT(outcome.output, HasSubstr(cause));
   }
-  EXPECT_THAT(folder->run("check rail_section.yaml --set 'probes={p: [0, 0, 0]}'").output,
+  EXPECT_THAT(folder->output_of("check rail_section.yaml --set 'probes={p: [0, 0, 0]}'", 2),
               HasSubstr("a list of 2 numbers"));
-  EXPECT_THAT(folder
-                  ->run("check rail_section.yaml --set probes=" +
-                        folder->write("p.csv", "x_mm,y_mm,z_mm\n1,2,5\n"))
-                  .output,
+  EXPECT_THAT(folder->output_of("check rail_section.yaml --set probes=" +
+                                    folder->write("p.csv", "x_mm,y_mm,z_mm\n1,2,5\n"),
+                                2),
               HasSubstr("has no z"));
 }
 

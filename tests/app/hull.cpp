@@ -89,7 +89,8 @@ TEST_F(Extrapolate, EachMethodWithSourcesReachesTheDeepestPlane) {
 
 TEST_F(Extrapolate, TheFeedForwardBaselineFitsItsPlaneAndWarnsBeyondIt) {
   write_noisy_survey("signature", 0);
-  EXPECT_THAT(run("--method mlp").output, HasSubstr("200 of the points lie outside"));
+  EXPECT_THAT(folder_.output_of("extrapolate measured.csv --at points.csv --method mlp"),
+              HasSubstr("200 of the points lie outside"));
   ASSERT_EQ(folder_.run("extrapolate measured.csv --at measured.csv --method mlp").status, 0);
   EXPECT_LT(relative_error(signature_in(folder_ / "out/signature.csv"),
                            signature_in(folder_ / "measured.csv")),
@@ -143,10 +144,10 @@ TEST_F(Extrapolate, AStoredFitAnswersAsAFieldModel) {
   for (const std::string method : {"bayesian", "dipoles", "cnn --set cnn.generations=0"}) {
     ASSERT_EQ(run("--method " + method).status, 0);
     const std::string name = method.substr(0, method.find(' '));
-    const test::Outcome outcome = folder_.run(
+    const std::string output = folder_.output_of(
         fmt::format("solve '{}' --set probes=points.csv --model out/models/{}.h5 --out again",
                     test::source("examples/hull.yaml").string(), name));
-    EXPECT_THAT(outcome.output, HasSubstr(name + " answered"));
+    EXPECT_THAT(output, HasSubstr(name + " answered"));
     EXPECT_LT(relative_error(signature_in(folder_ / "again/signature.csv"),
                              signature_in(folder_ / "out/signature.csv")),
               1e-8);
@@ -188,20 +189,18 @@ TEST(HullJob, TrainsAModelThatAnswersBetweenItsCasesAndKnowsItsLimits) {
   ASSERT_EQ(trained.status, 0) << trained.output;
   const std::string unseen = fmt::format("solve {} --set mesh.scale=0.93 ", study);
   ASSERT_EQ(folder.run(unseen + "--out fem").status, 0);
-  EXPECT_THAT(folder.run(unseen + "--out net --model out/models/mlp.h5").output,
+  EXPECT_THAT(folder.output_of(unseen + "--out net --model out/models/mlp.h5"),
               HasSubstr("mlp answered"));
   EXPECT_LT(relative_error(signature_in(folder / "net/signature.csv"),
                            signature_in(folder / "fem/signature.csv")),
             0.03);
   // Two opposite headings do not span the field of the one between them.
-  EXPECT_THAT(
-      folder.run(unseen + "--out net --model out/models/mlp.h5 --set excitation.heading=90deg")
-          .output,
-      HasSubstr("cannot tell its error"));
-  EXPECT_THAT(
-      folder.run(unseen + "--out net --model out/models/mlp.h5 --set 'probes={p: [0, 0, 5]}'")
-          .output,
-      HasSubstr("nearer to the device"));
+  EXPECT_THAT(folder.output_of(
+                  unseen + "--out net --model out/models/mlp.h5 --set excitation.heading=90deg"),
+              HasSubstr("cannot tell its error"));
+  EXPECT_THAT(folder.output_of(unseen +
+                               "--out net --model out/models/mlp.h5 --set 'probes={p: [0, 0, 5]}'"),
+              HasSubstr("nearer to the device"));
 }
 
 }  // namespace

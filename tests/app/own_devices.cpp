@@ -39,9 +39,9 @@ TEST(Team, Problem1bIsWithinATenthOfItsMeasurement) {
 double difference(const Meshed& folder, const std::string& command, const std::string& model,
                   const std::string& table) {
   EXPECT_EQ(folder.run(command + " --out fem").status, 0);
-  const test::Outcome outcome =
-      folder.run(fmt::format("{} --out model --model out/models/{}.h5", command, model));
-  EXPECT_THAT(outcome.output,
+  const std::string output =
+      folder.output_of(fmt::format("{} --out model --model out/models/{}.h5", command, model));
+  EXPECT_THAT(output,
               testing::AllOf(HasSubstr(model + " answered"), testing::Not(HasSubstr("hand-over"))));
   std::map<char, std::pair<std::vector<double>, std::vector<double>>> by_unit;
   const auto answers = test::read_columns(folder / "model" / table);

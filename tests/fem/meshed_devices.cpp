@@ -262,13 +262,12 @@ TEST(MeshedDevice, SolveBoundsItsErrorAndSaysWhenTheSkinDepthIsNotResolved) {
   const std::string solve =
       "solve " + folder.study(fmt::format("order: 3, {}", octant),
                               ball + alternating + "probes: {p: [0, 0, 0]}\ntolerance: 0.05");
-  const test::Outcome fine = folder.run(solve);
-  EXPECT_THAT(fine.output, testing::AllOf(HasSubstr("one order less changes B_T"),
-                                          testing::Not(HasSubstr("warning"))));
+  EXPECT_THAT(folder.output_of(solve), testing::AllOf(HasSubstr("one order less changes B_T"),
+                                                      testing::Not(HasSubstr("warning"))));
   EXPECT_THAT(test::content(folder / "out/probes.csv"),
               testing::StartsWith(
                   "probe,frequency_Hz,Bx_re_T,Bx_im_T,By_re_T,By_im_T,Bz_re_T,Bz_im_T\np,1000,"));
-  EXPECT_THAT(folder.run(solve + " --set frequencies=[1e5]").output,
+  EXPECT_THAT(folder.output_of(solve + " --set frequencies=[1e5]"),
               testing::AllOf(HasSubstr("does not resolve the skin depth in \"ball\""),
                              HasSubstr("the mesh's error may be")));
 }

@@ -1,5 +1,6 @@
 #include "tests/support/workspace.h"
 
+#include <gtest/gtest.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -82,7 +83,8 @@ Outcome Workspace::shell(const std::string& command) const {
       fmt::format("cd '{}' && PATH='{}':$PATH && ({}) > .output 2>&1", folder_.string(),
                   std::filesystem::path(FLUXLOOP_PROGRAM).parent_path().string(), command);
   const int status = std::system(script.c_str());
-  return {WEXITSTATUS(status), content(folder_ / ".output")};
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
+          content(folder_ / ".output")};
 }
 
 Outcome Workspace::run(const std::string& arguments, int ranks) const {
@@ -94,6 +96,12 @@ Outcome Workspace::run(const std::string& arguments, int ranks) const {
                                                 "OMPI_MCA_hwloc_base_binding_policy=none {} -n {}",
                                                 as_root, FLUXLOOP_MPIEXEC, ranks);
   return shell(fmt::format("{} fluxloop {}", launcher, arguments));
+}
+
+std::string Workspace::output_of(const std::string& arguments, int status) const {
+  const Outcome outcome = run(arguments);
+  EXPECT_EQ(outcome.status, status) << arguments << '\n' << outcome.output;
+  return outcome.output;
 }
 
 }  // namespace fluxloop::test

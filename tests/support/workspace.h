@@ -48,6 +48,8 @@ class Workspace {
   [[nodiscard]] Outcome shell(const std::string& command) const;
   /// Runs the program; under mpirun if `ranks` is not zero.
   [[nodiscard]] Outcome run(const std::string& arguments, int ranks = 0) const;
+  /// What the program tells. The test fails unless it ends with this status.
+  [[nodiscard]] std::string output_of(const std::string& arguments, int status = 0) const;
 
  private:
   std::filesystem::path folder_;
