@@ -28,6 +28,7 @@ void train_command(const World& world, const Arguments& arguments) {
   if (world.rank() > 0) job.heed_sigterm(true);
   world.on_first_rank([&] {
     Dataset dataset(arguments.dataset);
+    job.adopt_former_defaults(dataset.stored_study(), arguments.dataset);
     job.replace_study(dataset.study_for(job.study()));
     dataset.require_whole(job.study());
     job.open_output({});

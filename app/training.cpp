@@ -88,6 +88,8 @@ void Training::finish(const Dataset& dataset) {
   const Study& study = job_->study();
 
   if (failure_) std::rethrow_exception(failure_);
+  StoredStudy stored(study);
+  stored.revision = dataset.stored_study().revision;
   std::vector<TestedModel> tested;
   for (Pupils::Pupil& pupil : pupils_.all()) {
     const std::string& name = pupil.settings->name;
@@ -95,7 +97,7 @@ void Training::finish(const Dataset& dataset) {
     const Stopwatch watch;
     if (!outcome.failure.empty()) stopped_.push_back(fmt::format("{}: {}", name, outcome.failure));
     const auto path = job_->staged(path_of_model(name));
-    save_model(path, name, pupil.settings->method, StoredStudy(study), Scope(study),
+    save_model(path, name, pupil.settings->method, stored, Scope(study),
                [&](const hdf5::Object& group) { pupil.trainer->save(group); });
     pupil.trainer.reset();
     const double seconds = pupil.position.seconds + watch.seconds();
