@@ -28,6 +28,8 @@ void export_command(const World& world, const Arguments& arguments) {
   Job job(world, arguments);
   world.on_first_rank([&] {
     const ModelFile file(arguments.model);
+    if (!file.scope.is_measured())
+      job.adopt_former_defaults(StoredStudy(file.file), arguments.model);
     const std::unique_ptr<FieldModel> model = make_surrogate(file);
     const Case& base = job.study().base();
     const auto* reduced = dynamic_cast<const ReducedModel*>(model.get());

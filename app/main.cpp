@@ -1,7 +1,4 @@
-#include <malloc.h>
-
 #include <CLI/CLI.hpp>
-#include <cstdlib>
 #include <iostream>
 
 #include "app/commands.h"
@@ -9,6 +6,7 @@
 #include "core/installation.h"
 #include "core/progress.h"
 #include "parallel/mpi_session.h"
+#include "plugins/own_process.h"
 
 namespace fluxloop {
 namespace {
@@ -16,22 +14,6 @@ namespace {
 enum ExitStatus : int { done = 0, failed = 1, bad_input = 2, outside_tolerance = 3 };
 
 using Command = void (*)(const World&, const Arguments&);
-
-/// A rank is the unit of parallel work, and has one thread that computes. The libraries read these
-/// when their modules are loaded. CHOLMOD asks for four threads, and obeys only the limit.
-void limit_threads() {
-  for (const char* name : {"OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OMP_THREAD_LIMIT",
-                           "MKL_NUM_THREADS", "DEAL_II_NUM_THREADS"}) {
-    setenv(name, "1", 1);
-  }
-}
-
-/// Solvers free and allocate large arrays in turn. Keeping that memory spares the kernel from
-/// clearing it again, which ranks on one machine would otherwise queue for.
-void keep_freed_memory() {
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 512 << 20);
-}
 
 void define_commands(CLI::App& app, Arguments& arguments, Command& chosen) {
   const auto add = [&](const std::string& name, const std::string& description, Command command) {
@@ -145,8 +127,7 @@ ExitStatus dispatch(const World& world, int argc, const char* const* argv) {
 }  // namespace fluxloop
 
 int main(int argc, char** argv) try {
-  fluxloop::limit_threads();
-  fluxloop::keep_freed_memory();
+  fluxloop::prepare_own_process();
   const int status = fluxloop::dispatch(fluxloop::World(), argc, argv);
   std::cout.flush();
   fluxloop::stop_mpi();

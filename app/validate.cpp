@@ -57,6 +57,7 @@ void tell_of(const Comparison& comparison, const ValidationSettings& settings) {
 
 /// Returns whether the model passes.
 bool validate(Job& job, const Arguments& arguments) {
+  const auto guard = job.make_guard(arguments.model);
   const Study& study = job.study();
   const ValidationSettings& settings = study.validation();
   const std::array<std::string, 1> results{"comparison.csv"};
@@ -67,7 +68,6 @@ bool validate(Job& job, const Arguments& arguments) {
     return read_observations({arguments.measured, text}, study.base(), settings);
   }();
   require_overlap(observations, *study.base().problem, settings);
-  const auto guard = job.make_guard(arguments.model);
   const Case question = case_for(study, observations, guard && guard->keeps_its_times());
   job.open_output(results);
 
