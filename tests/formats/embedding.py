@@ -99,6 +99,19 @@ class Embedding(unittest.TestCase):
         scale = np.genfromtxt(self.folder / "own/loop.csv", delimiter=",", names=True)["scale"]
         self.assertAlmostEqual(scale * abs(reference).max() / 5, 1, delta=0.02)
 
+    def test_an_installation_hands_over_a_study_whose_loop_the_host_has_plugged_in(self):
+        self.build("plugin")
+        script = (
+            "import ctypes, fluxloop; ctypes.CDLL('plugin/build/libfield_limit.so');"
+            f"model = fluxloop.Model('{self.model}'); point = [[0.04, 0, 0]];"
+            "model.set('loop', '{kind: field_limit, limit: 5 T}'); own = model.evaluate(point)[0];"
+            "model.set('tolerance', 0); solved = model.evaluate(point)[0];"
+            "print(model.hand_overs, abs(own - solved).max() / abs(solved).max())"
+        )
+        hand_overs, error = self.shell(f'{sys.executable} -c "{script}"').stdout.split()
+        self.assertEqual(hand_overs, "1")
+        self.assertLess(float(error), 0.02)
+
     def test_without_a_solver_a_hand_over_is_an_error(self):
         self.shell("cp -r moved light && rm light/lib/fluxloop/libfluxloop_eddy_current.so")
         solve = f"light/bin/fluxloop solve rail.yaml {self.by_model} --out light/out"

@@ -59,8 +59,8 @@ int fluxloop_set_waveform(fluxloop_model* model, size_t count, const double* tim
 /* The output times, of which a static problem has one. With frequencies they number the frames:
    the real and the imaginary part for each. `times` has room for `capacity`. */
 int fluxloop_times(fluxloop_model* model, size_t capacity, double* times, size_t* count);
-/* B as [point][time][component], with room for `capacity` numbers. The estimate is the relative L2
- * error over all of it, and 0 if the solver has answered. */
+/* B as [point][time][component], with room for `capacity` numbers. The estimate is the relative
+ * error of the worst point, and 0 if the solver has answered. */
 int fluxloop_evaluate(fluxloop_model* model, size_t count, const double* points, size_t capacity,
                       double* flux, double* error_estimate);
 
