@@ -18,11 +18,11 @@ extern "C" {
 char __libc_single_threaded = 0;
 
 /// Before 2.34 this is in libpthread, which the host may not have loaded.
-int pthread_once(pthread_once_t* once, void (*initialise)()) {
+int pthread_once(pthread_once_t* once_control, void (*init_routine)()) {
   enum : pthread_once_t { fresh = PTHREAD_ONCE_INIT, running, done };
-  const std::atomic_ref state(*once);
+  const std::atomic_ref state(*once_control);
   if (pthread_once_t expected = fresh; state.compare_exchange_strong(expected, running)) {
-    initialise();
+    init_routine();
     state = done;
   }
   while (state != done) sched_yield();
