@@ -60,8 +60,9 @@ void refuse_earths_field(const Measurement& measured, bool subtracted) {
       measured.source, 1e9 * common[0], 1e9 * common[1], 1e9 * common[2]);
 }
 
-Measurement read_signature(InputFiles& files, const Arguments& arguments) {
-  Measurement measured = read_measurement(arguments.measured, files.text(arguments.measured));
+void read_signature(InputFiles& files, const Arguments& arguments, FitRequest& request) {
+  Measurement& measured = request.measured =
+      read_measurement(arguments.measured, files.text(arguments.measured));
   const std::size_t places = std::set<Point>(measured.points.begin(), measured.points.end()).size();
   if (places < fewest_probes || measured.count() < fewest_values) {
     throw InputError(
@@ -86,7 +87,8 @@ Measurement read_signature(InputFiles& files, const Arguments& arguments) {
         "units.",
         measured.source);
   }
-  return measured;
+  if (background != std::vector<double>(3))
+    request.background = Vector3{background[0], background[1], background[2]};
 }
 
 void refuse_points_among_sources(const Box& sources, bool given, const std::string& file,
@@ -125,7 +127,7 @@ ExtrapolationInput::ExtrapolationInput(const Arguments& arguments)
   resolved = to_yaml(Section::read(document, reading,
                                    [&](Section& top) { read_fit_settings(top, method, request); }));
 
-  request.measured = read_signature(files, arguments);
+  read_signature(files, arguments, request);
   points = read_probe_table({arguments.points, files.text(arguments.points)}).points;
   const bool given = !arguments.hull_box.empty();
   for (std::size_t axis = 0; axis < 3; ++axis) {

@@ -44,8 +44,8 @@ void simulate(Job& job, const std::filesystem::path& model_path) {
         "{}: loop: there is none to simulate. Add one; \"fluxloop example circuit\" shows how.",
         study.source());
   }
-  const auto guard = job.make_guard(model_path);
   job.summary()["warnings"] = Json::array();
+  const auto guard = job.make_guard(model_path);
   job.open_output(std::array<std::string, 1>{"loop.csv"});
   const std::unique_ptr<FieldModel> solver = guard ? nullptr : make_solver(study);
 

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/progress.h"
+#include "core/result_error.h"
 #include "plugins/guarded_model.h"
 #include "plugins/modules.h"
 
@@ -59,11 +60,13 @@ nlohmann::json survey(const std::vector<std::string>& arguments) {
     if (i % questions_per_ratio == 0)
       ratio = inside ? between(random, 0.25, 0.82) : between(random, 0.01, 20);
     const Case job = question(study, random, ratio, inside);
-    const auto truth = solver->solve(job)->flux_density(
-        sites_at(job.probes->points, 0, job.problem->times().size()));
+    const auto solution = solver->solve(job);
+    const ResultScale scale(*job.problem, *solution);
+    const auto sites = sites_at(job.probes->points, 0, job.problem->times().size());
+    const std::vector<double> truth = solution->flux_density(sites);
     for (auto& [guard, counts] : candidates) {
       try {
-        const double error = relative_error(guard.flux_at_probes(job), truth);
+        const double error = scale.worst_difference(sites, truth, guard.flux_at_probes(job));
         ++counts[inside ? "inside" : "outside"];
         counts["wrong"] += error > study.tolerance() ? 1 : 0;
         counts["worst"] = std::max(counts["worst"], error);

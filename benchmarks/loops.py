@@ -126,7 +126,7 @@ def guard(folder: Path) -> Iterator[Result]:
         accepted = counts["inside"] + counts["outside"]
         yield Result(f"{name}: answered inside the range", counts["inside"] / 5, "%", at_least=95)
         yield Result(f"{name}: answered outside it", counts["outside"] / 5, "%")
-        allowed = 0 if name == "reduced" else 5
+        allowed = 0 if name == "reduced" else 1
         yield Result(
             f"{name}: answers beyond the tolerance",
             100 * counts["wrong"] / accepted,

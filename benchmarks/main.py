@@ -10,6 +10,7 @@ import clusters
 import devices
 import extrapolation
 import growth
+import guard
 import hull
 import loops
 import networks
@@ -25,6 +26,7 @@ BENCHMARKS = {
     **networks.BENCHMARKS,
     **rail_paper.BENCHMARKS,
     **loops.BENCHMARKS,
+    **guard.BENCHMARKS,
     **growth.BENCHMARKS,
     **clusters.BENCHMARKS,
     **one_case.BENCHMARKS,

@@ -7,6 +7,7 @@ fluxloop_library(core
     machine_memory.cpp noise_check.cpp
     node_table.cpp observations.cpp phasors.cpp prediction.cpp probes.cpp product.cpp progress.cpp
     projected_equations.cpp projected_state.cpp projected_stepper.cpp registry.cpp relaxation.cpp
+    result_error.cpp
     scope.cpp settings.cpp signature.cpp stepper.cpp stored_study.cpp study.cpp subspace.cpp
     table.cpp table_layout.cpp table_notes.cpp table_reader.cpp text.cpp trace.cpp trainer.cpp
     unit_cube.cpp units.cpp validation_settings.cpp waveform.cpp waveform_file.cpp

@@ -4,7 +4,7 @@ namespace fluxloop {
 namespace {
 
 constexpr const char* format = "fluxloop model";
-constexpr int format_version = 2;
+constexpr int format_version = 3;
 
 }  // namespace
 

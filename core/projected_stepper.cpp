@@ -29,7 +29,17 @@ void visit_data(Data& data, Visit&& visit) {
   visit(data.anchors.count);
   visit(data.anchors.keys);
   visit(data.probes);
-  visit(data.face_field);
+  std::size_t results = data.results.size();
+  visit(results);
+  if constexpr (!std::is_const_v<Data>) {
+    visit.require(results == 0 || (results <= visit.numbers.size() &&
+                                   static_cast<std::size_t>(data.probes.rows()) % results == 0));
+    data.results.resize(results);
+  }
+  for (auto& result : data.results) {
+    visit(result.face_field);
+    visit(result.null_field);
+  }
   visit(data.resolved_scale);
 }
 
@@ -40,6 +50,17 @@ double share(double part, double whole) {
 /// A number that tells the first modes of one basis from those of another.
 double signature(const SteppingData& data, Eigen::Index modes) {
   return data.equations.products[0].diagonal().head(modes).array().log().sum();
+}
+
+/// The last numbers of a state. Version 0.3.0 saved 17, with one peak and one error for all the
+/// probes, and lacked three that then are zero.
+std::vector<double> in_todays_layout(std::span<const double> numbers, std::size_t results) {
+  NumberWriter write{{numbers.begin(), numbers.end()}};
+  if (numbers.size() != 17) return write.numbers;
+  for (const int index : {7, 5}) write.numbers.erase(write.numbers.begin() + index);
+  write.numbers.resize(18);
+  for (const int index : {5, 7}) write(std::vector(results, numbers[index]));
+  return write.numbers;
 }
 
 }  // namespace
@@ -85,6 +106,8 @@ ProjectedStepper::ProjectedStepper(SteppingData data, double tolerance)
     : data_(std::move(data)),
       tolerance_(tolerance),
       whole_(data_.equations, data_.probes, data_.conductivities) {
+  history_.peak_fluxes = history_.flux_errors = std::vector<double>(data_.results.size());
+  tried_ = history_;
   if (data_.inner_fields.size() == 0) return;
   inner_.emplace(data_.equations.restricted(data_.inner_fields, data_.inner_potentials),
                  data_.probes * data_.inner_fields, data_.conductivities);
@@ -111,6 +134,11 @@ void ProjectedStepper::expect_current(double amperes) {
   history_.expected_current = std::abs(amperes);
 }
 
+auto ProjectedStepper::part_of(const VectorXd& flux, std::size_t result) const {
+  const Eigen::Index size = flux.size() / std::ssize(data_.results);
+  return flux.segment(static_cast<Eigen::Index>(result) * size, size);
+}
+
 double ProjectedStepper::rise_time() const {
   return mu0 * std::ranges::max(data_.conductivities) * data_.resolved_scale *
          data_.resolved_scale / 2;
@@ -128,32 +156,42 @@ void ProjectedStepper::watch(const ProjectedState::Course& course, double voltag
       approach * ((current - whole_.current()) * window / duration - tried_.current_lag);
   tried_.fastest_rate = std::max(tried_.fastest_rate, std::abs(tried_.current_lag) / window);
   tried_.peak_current = std::max(tried_.peak_current, std::abs(current));
-  tried_.peak_flux = std::max(tried_.peak_flux, whole_.tried_flux().norm());
+  for (std::size_t i = 0; double& peak : tried_.peak_fluxes)
+    peak = std::max(peak, part_of(whole_.tried_flux(), i++).norm());
   if (!inner_) return;
   tried_.voltage_gap += approach * (inner_->try_step(course) - voltage - tried_.voltage_gap);
   tried_.voltage_error = std::max(tried_.voltage_error, std::abs(tried_.voltage_gap));
   tried_.peak_voltage = std::max(tried_.peak_voltage, std::abs(voltage));
-  tried_.flux_error =
-      std::max(tried_.flux_error, (inner_->tried_flux() - whole_.tried_flux()).norm());
+  for (std::size_t i = 0; i < data_.results.size(); ++i) {
+    const double gap = (part_of(inner_->tried_flux(), i) - part_of(whole_.tried_flux(), i)).norm();
+    tried_.flux_errors[i] = std::max(tried_.flux_errors[i], gap);
+  }
 }
 
 ProjectedStepper::Fault ProjectedStepper::judge(double outlook) {
   const auto error_against = [&](double current) {
     return mesh_error(std::sqrt(share(tried_.fastest_rate * rise_time(), current)));
   };
-  const double direct = whole_.direct_flux().norm();
   const double current = std::max(tried_.peak_current, tried_.expected_current);
   // The field reaches the probes late, so at first they are judged by that which is expected.
   const bool early = tried_.time < tried_.start + 2 * rise_time();
-  const double flux = std::max(tried_.peak_flux, early ? tried_.expected_current * direct : 0);
-  const double at_probes =
-      share(error_against(current) * current * (data_.face_field + share_in_air * direct), flux);
+  const double unresolved = error_against(current) * current;
+  double at_probes = 0;
+  double flux_error = 0;
+  for (std::size_t i = 0; i < data_.results.size(); ++i) {
+    const auto [face_field, null_field] = data_.results[i];
+    const double direct = std::max(part_of(whole_.direct_flux(), i).norm(), null_field);
+    const double flux = std::max({tried_.peak_fluxes[i], tried_.peak_current * null_field,
+                                  early ? tried_.expected_current * direct : 0});
+    at_probes = std::max(at_probes, share(unresolved * (face_field + share_in_air * direct), flux));
+    flux_error = std::max(flux_error, share(tried_.flux_errors[i], flux));
+  }
   const double of_mesh =
       std::max(at_probes, error_against(std::max(outlook, noise_share * tried_.expected_current)));
   const double of_basis =
-      covered_ ? estimate_margin * std::max(share(tried_.flux_error, flux),
-                                            share(tried_.voltage_error, tried_.peak_voltage))
-               : INFINITY;
+      covered_
+          ? estimate_margin * std::max(flux_error, share(tried_.voltage_error, tried_.peak_voltage))
+          : INFINITY;
   tried_.estimate = of_mesh + of_basis;
   if (tried_.estimate <= tolerance_) return Fault::none;
   return of_mesh > std::max(tolerance_, least_mesh_fault) / 2 ? Fault::mesh : Fault::basis;
@@ -231,7 +269,8 @@ void ProjectedStepper::step(double duration, const Drive& drive) {
 void ProjectedStepper::place(double current, const VectorXd& coordinates) {
   whole_.set_coordinates(current, coordinates);
   if (inner_) inner_->set_coordinates(current, data_.inner_fields.transpose() * coordinates);
-  history_.flux_error = history_.voltage_error = history_.voltage_gap = 0;
+  std::ranges::fill(history_.flux_errors, 0);
+  history_.voltage_error = history_.voltage_gap = 0;
 }
 
 void ProjectedStepper::resume(const ProjectedStepper& other, const VectorXd& coordinates) {
@@ -243,16 +282,17 @@ void ProjectedStepper::resume(const ProjectedStepper& other, const VectorXd& coo
 
 template <typename Self, typename Visit>
 void ProjectedStepper::visit_numbers(Self& self, Visit&& visit) {
-  auto& [time, start, estimate, expected_current, peak_current, peak_flux, peak_voltage, flux_error,
-         voltage_error, voltage_gap, current_lag, fastest_rate, capacitor_energy, gap_integral] =
-      self.history_;
+  auto& [time, start, estimate, expected_current, peak_current, peak_voltage, voltage_error,
+         voltage_gap, current_lag, fastest_rate, capacitor_energy, gap_integral, peak_fluxes,
+         flux_errors] = self.history_;
   auto& [current, voltage, energy, power, mean_voltage, mean_current] = self.terminal_;
   for (auto* number :
-       {&time,        &start,        &estimate,     &expected_current, &peak_current,
-        &peak_flux,   &peak_voltage, &flux_error,   &voltage_error,    &voltage_gap,
-        &current_lag, &fastest_rate, &current,      &voltage,          &energy,
-        &power,       &mean_voltage, &mean_current, &capacitor_energy, &gap_integral})
+       {&time, &start, &estimate, &expected_current, &peak_current, &peak_voltage, &voltage_error,
+        &voltage_gap, &current_lag, &fastest_rate, &current, &voltage, &energy, &power,
+        &mean_voltage, &mean_current, &capacitor_energy, &gap_integral})
     visit(*number);
+  visit(peak_fluxes);
+  visit(flux_errors);
 }
 
 std::vector<double> ProjectedStepper::save() const {
@@ -283,12 +323,12 @@ void ProjectedStepper::restore(std::span<const double> state) {
     History history_;
     Terminal terminal_;
   } numbers;
-  // A state that version 0.3.0 saved lacks the last three numbers, which then are zero.
-  std::vector<double> rest(read.numbers.begin(), read.numbers.end());
-  if (rest.size() == 17) rest.resize(20);
+  const std::vector<double> rest = in_todays_layout(read.numbers, data_.results.size());
   read.numbers = rest;
   visit_numbers(numbers, read);
-  read.require(read.numbers.empty() && field.size() == lags.size());
+  read.require(read.numbers.empty() && field.size() == lags.size() &&
+               numbers.history_.peak_fluxes.size() == data_.results.size() &&
+               numbers.history_.flux_errors.size() == data_.results.size());
   if (field.size() > data_.equations.fields() ||
       !(std::abs(mark - signature(data_, field.size())) < 1e-3)) {
     throw InputError(

@@ -10,6 +10,12 @@ namespace fluxloop {
 
 /// All that it takes to step a device, with no mesh.
 struct SteppingData {
+  /// A probe, or a cloud of them. Its fields are norms over its points, for 1 A.
+  struct Result {
+    double face_field = 0;  ///< What the mesh's error is a share of.
+    double null_field = 0;  ///< If the field of a direct current has a null there, that around it.
+  };
+
   /// As a list of numbers, and back. `unpack` throws InputError.
   [[nodiscard]] std::vector<double> pack() const;
   [[nodiscard]] static SteppingData unpack(std::span<const double> numbers);
@@ -21,9 +27,8 @@ struct SteppingData {
   Anchors anchors;
   Eigen::MatrixXd probes;  ///< B of each mode, as [probe and component][mode].
   std::vector<double> conductivities;
-  /// The norm, over the probes, of the field for 1 A that the mesh's error is a share of.
-  double face_field = 0;
-  double resolved_scale = 0;  ///< The skin depth that the mesh was made for, in m.
+  std::vector<Result> results;  ///< They share the rows of `probes` equally.
+  double resolved_scale = 0;    ///< The skin depth that the mesh was made for, in m.
 };
 
 /// The logarithms of the conductivities' ratios. A common factor only stretches time.
@@ -73,20 +78,22 @@ class ProjectedStepper final : public Stepper {
     double estimate = 0;
     double expected_current = 0;
     double peak_current = 0;
-    double peak_flux = 0;
     double peak_voltage = 0;
-    double flux_error = 0;
     double voltage_error = 0;
     double voltage_gap = 0;
     double current_lag = 0;  ///< Behind a quick low-passed copy, which measures its rate.
     double fastest_rate = 0;
-    double capacitor_energy = 0;  ///< The most that a drive has held.
-    double gap_integral = 0;      ///< Of the voltage gap's magnitude, under such a drive.
+    double capacitor_energy = 0;      ///< The most that a drive has held.
+    double gap_integral = 0;          ///< Of the voltage gap's magnitude, under such a drive.
+    std::vector<double> peak_fluxes;  ///< Of each result, as are the next.
+    std::vector<double> flux_errors;
   };
   template <typename Self, typename Visit>
   static void visit_numbers(Self& self, Visit&& visit);
 
   void place(double current, const Eigen::VectorXd& coordinates);
+  /// One result's part of B at the probes.
+  [[nodiscard]] auto part_of(const Eigen::VectorXd& flux, std::size_t result) const;
   /// Of the current that the mesh was made for.
   [[nodiscard]] double rise_time() const;
   /// Makes the tried history that after a step which has been worked out.

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/error.h"
+#include "core/result_error.h"
 #include "core/text.h"
 
 namespace fluxloop {
@@ -12,6 +13,8 @@ namespace {
 
 /// Values that differ by less are the same, written in other units.
 constexpr double rounding = 1e-9;
+/// Applied fields that differ by less than this share are the same, as a survey can know them.
+constexpr double same_field = 1e-3;
 
 bool shapes_fields(const Setting& setting) {
   return setting.role != Role::none && setting.role != Role::view;
@@ -44,8 +47,10 @@ Scope::Scope(const Study& study) : box_(study.survey().box) {
   if (const Waveform* waveform = first.problem->waveform()) waveform_ = *waveform;
 }
 
-Scope Scope::of_measurement(const std::string& physics) {
+Scope Scope::of_measurement(const std::string& physics,
+                            const std::optional<Vector3>& applied_field) {
   Scope scope;
+  scope.applied_field_ = applied_field;
   scope.measured_ = true;
   scope.ranges_ = {{.key = "physics", .text = physics}};
   scope.box_ = Box{}.padded(1e9);
@@ -64,6 +69,8 @@ Scope::Scope(const hdf5::Object& group)
     ranges_.push_back({keys[i], units[i], texts[i], bounds[2 * i], bounds[2 * i + 1]});
   }
   box_ = group.read_box("box_m");
+  if (group.has("applied_field_T"))
+    std::ranges::copy(group.read("applied_field_T", 3), applied_field_.emplace().begin());
   if (group.has("waveform")) {
     Waveform waveform{group.read("waveform/time_s")};
     waveform.values = group.read("waveform/value", waveform.times.size());
@@ -90,6 +97,7 @@ void Scope::save(const hdf5::Object& group) const {
   group.write("settings/range", bounds, {keys.size(), 2});
   group.write_box("box_m", box_);
   group.write("time_s", times_);
+  if (applied_field_) group.write("applied_field_T", *applied_field_);
   if (waveform_) {
     group.write("waveform/time_s", waveform_->times);
     group.write("waveform/value", waveform_->values);
@@ -103,6 +111,8 @@ std::optional<std::string> Scope::objection_to_settings(
     if (!matters(range.key)) continue;
     const Setting* setting = job.find(range.key);
     if (setting == nullptr) return fmt::format("the study has no {}", range.key);
+    // A conductivity of 0 makes a conductor air.
+    if (!shapes_fields(*setting)) return fmt::format("{} plays no part in the study", range.key);
     if (!fixed(*setting)) continue;
     if (setting->text != range.text) {
       return fmt::format("{} is {}, not {}", range.key, setting->text, range.text);
@@ -136,6 +146,26 @@ std::optional<std::string> Scope::objection_to_device(const Case& job) const {
         return setting.role == Role::geometry &&
                std::ranges::count(similar, setting.key, &Setting::key) > 0;
       });
+}
+
+std::optional<std::string> Scope::objection_to_variation(const Case& base, const Case& job) const {
+  for (const Setting& setting : job.settings) {
+    const Setting* own = base.find(setting.key);
+    if (shapes_fields(setting) && !setting.key.starts_with("excitation.") &&
+        (own == nullptr || own->number != setting.number || own->text != setting.text))
+      return fmt::format("it cannot tell what a change of {} does", setting.key);
+  }
+  const auto* problem = dynamic_cast<const AppliedFieldProblem*>(job.problem.get());
+  if (problem == nullptr || !applied_field_)
+    return "it holds only at the heading and in the field of its survey, which it does not know";
+  if (norm(problem->applied_field() - *applied_field_) <= same_field * norm(*applied_field_))
+    return std::nullopt;
+  const auto in_nanotesla = [](const Vector3& field) {
+    return fmt::format("({:.0f}, {:.0f}, {:.0f}) nT", 1e9 * field[0], 1e9 * field[1],
+                       1e9 * field[2]);
+  };
+  return fmt::format("it holds only in the field of its survey, {} in its own axes, and not in {}",
+                     in_nanotesla(*applied_field_), in_nanotesla(problem->applied_field()));
 }
 
 std::optional<std::string> Scope::objection(const Case& job) const {

@@ -18,8 +18,10 @@ class Scope {
   /// Reads what `save` wrote.
   explicit Scope(const hdf5::Object& group);
 
-  /// Of a fit to a measurement: any case of the physics, whose settings play no part.
-  [[nodiscard]] static Scope of_measurement(const std::string& physics);
+  /// Of a fit to a measurement: any case of the physics, whose settings play no part. The fit is
+  /// known to hold in the applied field of the survey, if that was given: in its axes, in T.
+  [[nodiscard]] static Scope of_measurement(const std::string& physics,
+                                            const std::optional<Vector3>& applied_field);
 
   [[nodiscard]] bool is_measured() const { return measured_; }
   void save(const hdf5::Object& group) const;
@@ -31,6 +33,9 @@ class Scope {
                                                      std::span<const Point> points) const;
   /// Why a case has another physics, mesh or set of materials, whatever its values and sources.
   [[nodiscard]] std::optional<std::string> objection_to_device(const Case& job) const;
+  /// Why a fit says nothing about a case, given that it stands for the device of `base`.
+  [[nodiscard]] std::optional<std::string> objection_to_variation(const Case& base,
+                                                                  const Case& job) const;
   [[nodiscard]] std::string physics() const { return ranges_.empty() ? "" : ranges_.front().text; }
   [[nodiscard]] const Box& box() const { return box_; }
 
@@ -56,6 +61,7 @@ class Scope {
   Box box_;
   std::vector<double> times_;
   std::optional<Waveform> waveform_;
+  std::optional<Vector3> applied_field_;  ///< In which a fit holds.
 };
 
 }  // namespace fluxloop

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -45,8 +46,9 @@ using Spread = std::function<std::vector<double>(
 
 struct FitRequest {
   Measurement measured;
-  Box sources;        ///< Holds all that is magnetic, and no probe.
-  std::any settings;  ///< What the method's `read` returned.
+  std::optional<Vector3> background;  ///< The uniform field that was taken from that, if any.
+  Box sources;                        ///< Holds all that is magnetic, and no probe.
+  std::any settings;                  ///< What the method's `read` returned.
   int seed = 1;
   Spread spread;
   std::function<void(double)> report;  ///< Takes the share of a long search that is done.

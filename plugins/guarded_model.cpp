@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "core/progress.h"
+#include "core/result_error.h"
 #include "plugins/guarded_stepper.h"
 #include "plugins/modules.h"
 
@@ -19,12 +20,15 @@ constexpr double scale_slack = 0.8;
 /// A first lesson costs about as much as this many solves.
 constexpr std::size_t failures_before_relief = 3;
 
-/// Equal for cases that have one mesh.
+/// Equal for cases that have one mesh, and the same conductors, terminals and coils on it.
 std::string device_of(const Case& job) {
   std::string device;
   for (const Setting& setting : job.settings) {
     if (setting.role == Role::geometry)
       device += fmt::format("{} {} {}\n", setting.key, setting.text, setting.number.value_or(0));
+    else if (setting.role >= Role::source && !setting.key.starts_with("excitation.") &&
+             !setting.key.starts_with("frequencies."))
+      device += setting.key + '\n';
   }
   return device;
 }
@@ -33,7 +37,7 @@ std::string device_of(const Case& job) {
 std::vector<Point> stand_ins(const Geometry& geometry, const Box& box) {
   std::vector<Point> points;
   Random random(0, 0);
-  for (int i = 0; i < 200; ++i) {
+  for (int i = 0; i < 100'000 && points.size() < 2 * most_single_probes; ++i) {
     if (const Point point = random.in(box); geometry.is_sampled(point)) points.push_back(point);
   }
   return points;
@@ -83,10 +87,19 @@ GuardedModel::GuardedModel(const Study& study, ModelFile file)
       reduced_(std::dynamic_pointer_cast<ReducedModel>(surrogate_)),
       network_(reduced_ ? nullptr : surrogate_) {}
 
+bool GuardedModel::is_variation_of_fit(const Case& job) const {
+  return file_.scope.is_measured() && job.physics == file_.scope.physics() &&
+         job.problem != study_->base().problem;
+}
+
 std::optional<std::string> GuardedModel::objection_to(const Case& job) const {
   if (const auto reason =
           reduced_ ? file_.scope.objection_to_device(job) : file_.scope.objection(job)) {
     return fmt::format("{} was not trained for this case: {}", name(), *reason);
+  }
+  if (is_variation_of_fit(job)) {
+    if (const auto reason = file_.scope.objection_to_variation(study_->base(), job))
+      return fmt::format("{} is a fit to one measurement: {}", name(), *reason);
   }
   if (!reduced_ && study_->output().probe_fields)
     return fmt::format("{} gives B alone, and output.probe_fields asks for more", name());
@@ -152,9 +165,10 @@ void GuardedModel::note_hand_over(const std::string& reason) {
 FieldModel& GuardedModel::solver_for(const Case& job, double finest_scale) {
   // Each holds a mesh, so only the one that teaches is kept beside it.
   std::erase_if(solvers_, [&](const auto& entry) {
-    return entry.first != finest_scale && entry.first != (reduced_ ? reduced_->finest_scale() : -1);
+    const double scale = entry.first.second;
+    return scale != finest_scale && scale != (reduced_ ? reduced_->finest_scale() : -1);
   });
-  std::unique_ptr<FieldModel>& solver = solvers_[finest_scale];
+  std::unique_ptr<FieldModel>& solver = solvers_[{job.physics, finest_scale}];
   try {
     if (!solver)
       solver = maker_ ? maker_(job, finest_scale, can_learn_)
@@ -203,6 +217,8 @@ void GuardedModel::relieve(const Case& job, FieldModel& solver) {
 }
 
 std::unique_ptr<Solution> GuardedModel::solve_instead(const Case& job) {
+  // The fit is of the measured device and the solver of the modelled one. A loop must not mix them.
+  if (is_variation_of_fit(job)) throw Unresolved("{}", verdict_.hand_over);
   const Stopwatch watch;
   FieldModel& solver = hand_over(job, std::string(verdict_.hand_over));
   auto solution = solver.solve(job);

@@ -41,6 +41,7 @@ class GuardedModel final : public FieldModel {
   /// The study must outlive this, and is asked afresh for its tolerance.
   GuardedModel(const Study& study, ModelFile file);
 
+  /// Throws Unresolved if the model is a fit that cannot answer a loop's variation of the study.
   [[nodiscard]] std::unique_ptr<Solution> solve(const Case& job) override;
   /// B at the case's probes in all its frames. Cases that share their problem share its solution.
   void flux_at_probes(const Case& job, std::span<double> out);
@@ -78,6 +79,8 @@ class GuardedModel final : public FieldModel {
 
   /// Whether the surrogate answers; if not, the verdict says why. `flux` gets B at the probes.
   [[nodiscard]] bool consult(const Case& job, std::span<double> flux);
+  /// A fit stands for the study's base case as it was measured. Whether this case is another.
+  [[nodiscard]] bool is_variation_of_fit(const Case& job) const;
   [[nodiscard]] std::optional<std::string> objection_to(const Case& job) const;
   [[nodiscard]] std::unique_ptr<Solution> solve_instead(const Case& job);
   void note_hand_over(const std::string& reason);
@@ -98,7 +101,8 @@ class GuardedModel final : public FieldModel {
   bool solver_allowed_ = true;
   SolverMaker maker_;
   std::function<double(const Case&)> scale_rule_;
-  std::map<double, std::unique_ptr<FieldModel>> solvers_;  ///< By the finest scale of their meshes.
+  /// By their physics and the finest scale of their meshes.
+  std::map<std::pair<std::string, double>, std::unique_ptr<FieldModel>> solvers_;
   Attempt attempt_;
   bool can_learn_ = false;  ///< From the case that was last handed over.
   Verdict verdict_;

@@ -1,8 +1,8 @@
 #include "fem/eddy_current/reduced.h"
 
 #include "core/registry.h"
+#include "core/result_error.h"
 #include "core/study.h"
-#include "core/vectors.h"
 #include "fem/eddy_current/solution.h"
 
 namespace fluxloop::eddy_current {
@@ -66,19 +66,20 @@ struct Projected {
   double resistance = 0;
 };
 
-double error_of_mesh(const EddyCurrentProblem& problem, double resolved_scale,
-                     std::span<const Site> sites, std::span<const double> flux) {
+double error_of_mesh(const EddyCurrentProblem& problem, const ResultScale& scale,
+                     double resolved_scale, std::span<const Site> sites,
+                     std::span<const double> flux) {
   const double error = mesh_error(resolved_scale / problem.finest_scale());
   if (error == 0) return 0;
   std::vector<double> squares{0};
   for (std::size_t frame = 0; frame < problem.times().size(); ++frame)
     squares.push_back(squares.back() + std::pow(problem.amplitude() * problem.input(frame), 2));
-  double at_faces = 0;
+  std::vector<double> at_faces;
   for (const Site& site : sites) {
-    at_faces += std::pow(problem.face_field_near(site.point, resolved_scale), 2) *
-                (squares[site.first_frame + site.frames] - squares[site.first_frame]);
+    at_faces.push_back(std::pow(error * problem.face_field_near(site.point, resolved_scale), 2) *
+                       (squares[site.first_frame + site.frames] - squares[site.first_frame]));
   }
-  return at_faces > inner(flux, flux) ? error * std::sqrt(at_faces / inner(flux, flux)) : error;
+  return std::max(error, scale.worst_error(sites, flux, at_faces));
 }
 
 class CheckedSolution final : public ModalSolution {
@@ -97,9 +98,11 @@ class CheckedSolution final : public ModalSolution {
     if (!covered_) return std::nullopt;
     // The voltage, or the power where there is none.
     const std::size_t total = problem_->settings().applies_field ? 3 : 1;
-    return error_of_mesh(*problem_, resolved_scale_, sites, flux) +
-           estimate_margin * std::max(relative_error(inner_.flux_density(sites), flux),
-                                      relative_error(inner_.terminal()[total], terminal()[total]));
+    const ResultScale scale(*problem_, *this);
+    return error_of_mesh(*problem_, scale, resolved_scale_, sites, flux) +
+           estimate_margin *
+               std::max(scale.worst_difference(sites, flux, inner_.flux_density(sites)),
+                        relative_error(inner_.terminal()[total], terminal()[total]));
   }
 
  private:
@@ -138,8 +141,12 @@ std::unique_ptr<Solution> Reduced::solve(const Case& job) {
 
 std::optional<std::string> Reduced::obstacle(const Case& job, std::span<const Site> sites,
                                              std::span<const double> flux, double tolerance) const {
-  if (error_of_mesh(dynamic_cast<const EddyCurrentProblem&>(*job.problem),
-                    basis_->data.resolved_scale, sites, flux) <= tolerance / 2)
+  const auto problem = std::dynamic_pointer_cast<const EddyCurrentProblem>(job.problem);
+  const ResultScale scale(*problem, [&](std::span<const Site> around) {
+    const Projected whole(basis_->equations(problem->direction()), *problem, basis_->depth);
+    return ModalSolution(problem, whole.on(basis_, problem), whole.path).flux_density(around);
+  });
+  if (error_of_mesh(*problem, scale, basis_->data.resolved_scale, sites, flux) <= tolerance / 2)
     return std::nullopt;
   return fmt::format("its mesh was made for a skin depth of {:.2g} mm, and this case has {:.2g} mm",
                      1e3 * basis_->data.resolved_scale, 1e3 * job.problem->finest_scale());

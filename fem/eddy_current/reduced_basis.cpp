@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/number_list.h"
+#include "core/result_error.h"
 #include "fem/eddy_current/meshed_problem.h"
 
 namespace fluxloop::eddy_current {
@@ -127,9 +128,22 @@ SteppingData ReducedBasis::stepping(const EddyCurrentProblem& problem,
   result.equations = equations(problem.settings().sources);
   result.probes = flux_at(problem, probes)->transpose();
   result.conductivities = problem.conductivities();
-  for (const Point& probe : probes)
-    result.face_field =
-        std::hypot(result.face_field, problem.face_field_near(probe, data.resolved_scale));
+
+  const Eigen::VectorXd direct =
+      EliminatedEquations(result.equations, result.conductivities).load();
+  const ResultScale scale(problem, [&](std::span<const Site> sites) {
+    const Eigen::VectorXd flux = flux_at(problem, points_of(sites))->transpose() * direct;
+    return std::vector(flux.begin(), flux.end());
+  });
+  const Eigen::VectorXd own = result.probes * direct;
+  const bool is_cloud = probes.size() > most_single_probes;
+  result.results.resize(is_cloud ? 1 : probes.size());
+  for (std::size_t i = 0; i < probes.size(); ++i) {
+    SteppingData::Result& entry = result.results[is_cloud ? 0 : i];
+    entry.face_field =
+        std::hypot(entry.face_field, problem.face_field_near(probes[i], data.resolved_scale));
+    if (!is_cloud) entry.null_field = scale.around_null({probes[i]}, {own.data() + 3 * i, 3});
+  }
   return result;
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/distributed.h"
 #include "core/problem.h"
+#include "core/result_error.h"
 #include "core/revised_problem.h"
 #include "fem/magnetostatic/plating.h"
 #include "meshes/steel.h"
@@ -35,7 +36,8 @@ struct Settings {
 /// scale.
 class MagnetostaticProblem final : public Problem,
                                    public DistributedProblem,
-                                   public RevisedProblem {
+                                   public RevisedProblem,
+                                   public AppliedFieldProblem {
  public:
   /// Throws InputError for a shell that would bar the flux within a solid.
   explicit MagnetostaticProblem(Settings settings);
@@ -61,6 +63,7 @@ class MagnetostaticProblem final : public Problem,
   [[nodiscard]] double finest_scale() const override { return geometry_.clearance(); }
   [[nodiscard]] Footprint footprint(double finest_scale) const override;
   [[nodiscard]] double shared_bytes() const override;
+  [[nodiscard]] Vector3 applied_field() const override { return settings_.applied_field; }
   [[nodiscard]] GridLines drawing_lines(double finest_scale) const override;
   /// Each region's susceptibility times its depth.
   [[nodiscard]] std::vector<double> work_key() const override;

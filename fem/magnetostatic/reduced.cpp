@@ -22,9 +22,11 @@ bool is_near_steel(const DipoleTree& tree, double scale, const Point& point) {
 
 class Signature final : public Solution {
  public:
-  Signature(std::shared_ptr<const DipoleTree> tree, double scale, DipoleTree::Moments moments,
-            DipoleTree::Moments inner, bool covered, double omitted)
+  Signature(std::shared_ptr<const DipoleTree> tree, std::shared_ptr<const Problem> problem,
+            double scale, DipoleTree::Moments moments, DipoleTree::Moments inner, bool covered,
+            double omitted)
       : tree_(std::move(tree)),
+        problem_(std::move(problem)),
         scale_(scale),
         moments_(std::move(moments)),
         inner_(std::move(inner)),
@@ -43,7 +45,9 @@ class Signature final : public Solution {
                                                      std::span<const double> flux) const override {
     if (!covered_ || std::ranges::any_of(flux, [](double value) { return std::isnan(value); }))
       return std::nullopt;
-    return omitted_ + estimate_margin * relative_error(field_of(inner_, sites), flux);
+    return omitted_ +
+           estimate_margin *
+               ResultScale(*problem_, *this).worst_difference(sites, flux, field_of(inner_, sites));
   }
 
  private:
@@ -60,6 +64,7 @@ class Signature final : public Solution {
   }
 
   std::shared_ptr<const DipoleTree> tree_;
+  std::shared_ptr<const Problem> problem_;
   double scale_;
   DipoleTree::Moments moments_;
   DipoleTree::Moments inner_;
@@ -183,7 +188,7 @@ std::unique_ptr<Solution> Reduced::solve(const Case& job) {
   const auto whole = matrix.partialPivLu();
   const auto part = (inner.transpose() * matrix * inner).partialPivLu();
   return std::make_unique<Signature>(
-      tree_, problem.settings().scale,
+      tree_, job.problem, problem.settings().scale,
       moments(problem, load, [&](const VectorXd& any) -> VectorXd { return whole.solve(any); }),
       moments(problem, load,
               [&](const VectorXd& any) -> VectorXd {

@@ -34,6 +34,8 @@ class Encoding {
     std::vector<float> signals;     ///< [frame][signal], with a mean square of 1 over the frames.
     double size = 1;                ///< The strength is this times `field_scale`.
     bool familiar = true;           ///< Its sources are a combination of those of the training.
+    /// What the signals are linear in, the same for every frame.
+    std::vector<double> sources{1};
   };
 
   /// Lays an encoding out for a study's cases. `field_scale` is left for the trainer to set.

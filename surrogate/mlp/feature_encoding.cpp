@@ -24,6 +24,24 @@ std::vector<Setting> nonlinear_settings(const Case& job) {
   return job.problem->similarity_parameters(std::move(settings));
 }
 
+/// The signals of the strongest frame, without their delayed copies and for a waveform of one.
+std::vector<double> sources_of(const Problem& problem) {
+  const std::vector<double> signals = problem.source_signals({});
+  const auto times = problem.times();
+  const auto level = [&](double time) {
+    return problem.waveform() != nullptr ? problem.waveform()->at(time) : 1;
+  };
+  const auto strongest =
+      std::ranges::max_element(times, {}, [&](double time) { return std::abs(level(time)); });
+  const std::size_t width = signals.size() / times.size();
+  // The pulse is over before the first output time, so the frames cannot tell the sources apart.
+  if (level(*strongest) == 0) return std::vector(width, 1.0);
+  std::vector<double> sources;
+  add_scaled(sources, 1 / level(*strongest),
+             std::span(signals).subspan((strongest - times.begin()) * width, width));
+  return sources;
+}
+
 std::size_t count_features(const Geometry& geometry) {
   std::vector<float> features;
   geometry.add_features({}, 1, features);
@@ -187,7 +205,7 @@ void FeatureEncoding::save(const hdf5::Object& group) const {
 }
 
 Encoding::CaseCode FeatureEncoding::encode(const Case& job) const {
-  CaseCode code;
+  CaseCode code{.sources = sources_of(*job.problem)};
   const Case similar{.settings = nonlinear_settings(job)};
   for (const Input& input : parameters) {
     const double value = similar.number(input.key);

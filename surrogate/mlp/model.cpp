@@ -2,33 +2,80 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/error.h"
 #include "core/model_file.h"
 #include "core/registry.h"
-#include "surrogate/mlp/evaluator.h"
-#include "surrogate/mlp/frame_sums.h"
+#include "core/result_error.h"
+#include "core/revised_problem.h"
+#include "surrogate/mlp/interpolation_check.h"
 
 namespace fluxloop::mlp {
 namespace {
 
-/// The error at a few points scatters about the mean over all held-out points.
-constexpr double safety_factor = 2;
-/// Beyond this many sites, the estimate looks at only one in so many of each one's frames, by
-/// turns.
+/// The error at one probe scatters about the root mean square of such probes.
+constexpr double safety_factor = 2.25;
+/// Likewise that of interpolation, about its root mean square over the reference points.
+constexpr double interpolation_factor = 3;
+/// Formats 1 and 2 tell neither which cases were held out, nor how the error varies with the case.
+constexpr double rebuilt_interpolation_factor = 6;
+/// Beyond this many sites, the estimate looks at only one of each site's frames, by turns.
 constexpr std::size_t many_sites = 256;
-constexpr std::size_t frames_per_look = 16;
+
+/// The network's errors at the cases that it was trained and tested on.
+struct MeasuredErrors {
+  /// A cloud needs only their mean, which the tables give quickly.
+  std::vector<double> operator()(const Predictor& predictor, std::span<const Site> sites,
+                                 std::span<const double> flux) const {
+    return trees && sites.size() <= most_single_probes
+               ? predictor.squared_errors(*trees, sites)
+               : predictor.squared_errors(tables, sites, flux);
+  }
+
+  HeldOutErrors tables;
+  std::optional<ErrorTrees> trees;  ///< Formats 1 and 2 have none.
+};
 
 struct Trained {
-  explicit Trained(const hdf5::Object& group)
-      : encoding(Encoding::load(group.child("encoding"))),
-        network(Network::load(group, encoding->inputs(), encoding->outputs())),
-        errors{ErrorTable(group.read("squared_error_by_magnitude", ErrorTable::bins)),
-               ErrorTable(group.read("squared_error_by_edge_distance", ErrorTable::bins))} {}
+  explicit Trained(const ModelFile& file)
+      : revision(StoredStudy::revision_of(file.file)),
+        encoding(Encoding::load(file.content.child("encoding"))),
+        network(Network::load(file.content, encoding->inputs(), encoding->outputs())),
+        errors{
+            {ErrorTable(file.content.read("squared_error_by_magnitude", ErrorTable::bins)),
+             ErrorTable(file.content.read("squared_error_by_edge_distance", ErrorTable::bins))}} {
+    if (file.content.has("error_trees"))
+      errors.trees.emplace(file.content.child("error_trees"), encoding->inputs());
+    if (file.content.has("interpolation")) {
+      interpolation.emplace(*encoding, network, file.content.child("interpolation"));
+    } else if (!encoding->parameters.empty()) {
+      rebuild_interpolation(file);
+    }
+  }
 
+  /// Formats 1 and 2 have only the study, each of whose cases was either trained or tested on.
+  void rebuild_interpolation(const ModelFile& file) {
+    const StoredStudy stored(file.file);
+    Node document = stored.document(file.name);
+    for (const char* key : {"dataset", "surrogates", "probes", "output"})
+      apply_override(document, fmt::format("{}=null", key));
+    try {
+      const Study study(std::move(document), InputFiles(stored.files));
+      std::vector<std::size_t> cases(study.design().size());
+      std::iota(cases.begin(), cases.end(), 0);
+      interpolation.emplace(*encoding, network, errors, study, cases, file.scope.box());
+    } catch (const InputError&) {
+      // Format 1 has no copies of the study's files. Without them only its ranges are known.
+      if (file.file.has("inputs")) throw;
+    }
+  }
+
+  int revision;  ///< Of the physics that it has learned.
   std::unique_ptr<const Encoding> encoding;
   PackedNetwork network;
-  HeldOutErrors errors;
+  MeasuredErrors errors;
+  std::optional<InterpolationCheck> interpolation;  ///< None if only the sources were swept.
 };
 
 class Prediction final : public Solution {
@@ -36,116 +83,86 @@ class Prediction final : public Solution {
   Prediction(const Trained& model, const Case& job)
       : model_(&model),
         problem_(job.problem),
-        code_(model.encoding->encode(job)),
-        sums_(code_.signals, model.encoding->signals) {}
+        predictor_(predictor_for(model.encoding->encode(job))) {
+    const Encoding::CaseCode& code = predictor_.code();
+    is_known_ = code.familiar && model.encoding->is_in_trained_range(code);
+    if (const auto* revised = dynamic_cast<const RevisedProblem*>(problem_.get()))
+      omitted_ = model.revision == 1 ? revised->error_of_first_revision() : 0;
+    if (!is_known_ || code.size == 0 || !model.interpolation) return;
+    const double doubt = model.interpolation->doubt(problem_->geometry(), code);
+    factor_ = std::hypot(
+        safety_factor,
+        (model.errors.trees ? interpolation_factor : rebuilt_interpolation_factor) * doubt);
+  }
 
   [[nodiscard]] std::vector<double> flux_density(std::span<const Site> sites) const override {
-    return predict(code_, sites);
+    return predictor_.field(sites, NAN);
   }
 
   void write_flux_density(std::span<const Site> sites, std::span<double> out) const override {
-    predict(code_, sites, out.data());
+    predictor_.write_field(sites, out.data(), NAN);
   }
 
   [[nodiscard]] std::optional<double> error_estimate(std::span<const Site> sites,
                                                      std::span<const double> flux) const override {
-    if (!code_.familiar || !model_->encoding->is_in_trained_range(code_)) return std::nullopt;
-    if (code_.size == 0) return 0;
-    const Geometry& geometry = problem_->geometry();
-    const double unit = 1 / (strength() * strength());
-    double error = 0;
-    double size = 0;
-    const std::size_t every = sites.size() > many_sites ? frames_per_look : 1;
-    const double* values = flux.data();
-    std::array<double, FoldedTile::capacity> distances{};
-    for (std::size_t first = 0; first < sites.size(); first += distances.size()) {
-      const auto tile = sites.subspan(first, std::min(distances.size(), sites.size() - first));
-      model_->encoding->write_edge_distances(geometry, fold_sites(geometry, tile),
-                                             distances.data());
-      for (std::size_t i = 0; i < tile.size(); values += 3 * tile[i++].frames) {
-        const double least = model_->errors.at_edge(distances[i]);
-        for (std::size_t frame = (first + i) % std::min(every, tile[i].frames);
-             frame < tile[i].frames; frame += every) {
-          // A large answer has left the cache, so fetch this frame of the site whose turn it is
-          // next.
-          __builtin_prefetch(values + std::min<std::size_t>(3 * (every * tile[i].frames + frame),
-                                                            &flux.back() - values));
-          const Vector3 value{values[3 * frame], values[3 * frame + 1], values[3 * frame + 2]};
-          const double square = unit * dot(value, value);
-          error += std::max(least, model_->errors.by_magnitude.at_square(square));
-          size += square;
-        }
-      }
+    if (!is_known_) return std::nullopt;
+    if (predictor_.code().size == 0) return 0;
+    if (sites.size() <= many_sites || flux.size() == 3 * sites.size()) return estimate(sites, flux);
+    std::vector<Site> looks(sites.size());
+    std::vector<double> seen(3 * sites.size());
+    for (std::size_t i = 0; i < sites.size(); flux = flux.subspan(3 * sites[i++].frames)) {
+      const std::size_t frame = i % sites[i].frames;
+      looks[i] = {sites[i].point, sites[i].first_frame + frame};
+      std::copy_n(&flux[3 * frame], 3, &seen[3 * i]);
     }
-    return safety_factor * std::sqrt(error / size) + doubt_between_levels(sites);
+    return estimate(looks, seen);
   }
 
  private:
-  /// No test case lies between the two values of a sparse parameter. There the answer is in doubt
-  /// by up to a quarter of its change from one to the other, and wholly if the geometry differs.
-  [[nodiscard]] double doubt_between_levels(std::span<const Site> sites) const {
+  [[nodiscard]] Predictor predictor_for(Encoding::CaseCode code) const {
+    return {*model_->encoding, model_->network, problem_->geometry(), std::move(code)};
+  }
+
+  [[nodiscard]] double estimate(std::span<const Site> sites, std::span<const double> flux) const {
+    const ResultScale scale(*problem_, *this);
+    std::vector<double> squares = model_->errors(predictor_, sites, flux);
+    for (double& square : squares) square *= factor_ * factor_;
+    return scale.worst_error(sites, flux, squares) + doubt_between_levels(scale, sites) + omitted_;
+  }
+
+  /// No test case lies between the two values of a sparse parameter, and they show no curvature.
+  /// There the answer is in doubt by up to a quarter of its change from one to the other, and
+  /// wholly if the geometry differs.
+  [[nodiscard]] double doubt_between_levels(const ResultScale& scale,
+                                            std::span<const Site> sites) const {
+    const Encoding::CaseCode& code = predictor_.code();
     double doubt = 0;
-    for (std::size_t i = 0; i < code_.parameters.size(); ++i) {
-      if (!model_->encoding->parameters[i].sparse) continue;
-      Encoding::CaseCode low = code_;
-      Encoding::CaseCode high = code_;
-      low.parameters[i] = -1;
-      high.parameters[i] = 1;
-      const double between = std::max(0.0, 1 - std::pow(code_.parameters[i], 2)) / 4;
-      if (between > 1e-6 && model_->encoding->parameters[i].moves_faces) return INFINITY;
-      doubt += between * relative_error(predict(low, sites), predict(high, sites));
+    for (std::size_t i = 0; i < code.parameters.size(); ++i) {
+      const double between = (1 - std::pow(code.parameters[i], 2)) / 4;
+      if (!model_->encoding->parameters[i].sparse || between <= 1e-6) continue;
+      if (model_->encoding->parameters[i].moves_faces) return INFINITY;
+      const auto field_at = [&](float level) {
+        Encoding::CaseCode moved = code;
+        moved.parameters[i] = level;
+        return predictor_for(std::move(moved)).field(sites, NAN);
+      };
+      doubt += between * scale.worst_error(sites, flux_density(sites),
+                                           squared_differences(sites, field_at(-1), field_at(1)));
     }
     return doubt;
   }
 
-  /// In T.
-  [[nodiscard]] double strength() const { return code_.size * model_->encoding->flux_scale(); }
-
-  [[nodiscard]] std::vector<double> predict(const Encoding::CaseCode& code,
-                                            std::span<const Site> sites) const {
-    std::vector<double> field(3 * count_frames(sites));
-    predict(code, sites, field.data());
-    return field;
-  }
-
-  void predict(const Encoding::CaseCode& code, std::span<const Site> sites, double* out) const {
-    const Encoding& encoding = *model_->encoding;
-    const Geometry& geometry = problem_->geometry();
-    std::vector<Site> single_frames;
-    for (const Site& site : encoding.sees_time() ? sites : std::span<const Site>()) {
-      for (std::size_t frame = 0; frame < site.frames; ++frame)
-        single_frames.push_back({site.point, site.first_frame + frame});
-    }
-    if (encoding.sees_time()) sites = single_frames;
-
-    const std::size_t width = encoding.inputs();
-    const std::size_t tile = std::min(sites.size(), FoldedTile::capacity);
-    Evaluator evaluator(encoding, model_->network, tile);
-    std::vector<float> inputs(tile * width);
-    std::vector<float> envelopes(3 * tile);
-    const double scale = strength();
-    for (std::size_t count = 0; !sites.empty(); sites = sites.subspan(count)) {
-      count = std::min(sites.size(), tile);
-      encoding.encode_tile(geometry, code, sites.first(count), inputs, envelopes);
-      const auto outputs = evaluator.run(MatrixView<const float>{inputs.data(), width, count}.t());
-      for (std::size_t i = 0; i < count; out += 3 * sites[i++].frames) {
-        const Vector3 envelope{envelopes[i], envelopes[count + i],
-                               encoding.potential ? 0 : envelopes[2 * count + i]};
-        const double factor = geometry.is_sampled(sites[i].point) ? scale : NAN;
-        sums_.write(outputs.data + i * outputs.stride, factor * envelope, sites[i], out);
-      }
-    }
-  }
-
   const Trained* model_;
   std::shared_ptr<const Problem> problem_;
-  Encoding::CaseCode code_;
-  FrameSums sums_;
+  Predictor predictor_;
+  bool is_known_ = false;
+  double factor_ = safety_factor;  ///< On the measured errors, in this case.
+  double omitted_ = 0;             ///< The share of the field that its data lacked.
 };
 
 class Model final : public FieldModel {
  public:
-  explicit Model(const hdf5::Object& group) : trained_(group) {}
+  explicit Model(const ModelFile& file) : trained_(file) {}
 
   std::unique_ptr<Solution> solve(const Case& job) override {
     return std::make_unique<Prediction>(trained_, job);
@@ -156,17 +173,24 @@ class Model final : public FieldModel {
 };
 
 const Registration registration("mlp", SurrogateFactory{[](const ModelFile& file) {
-                                  return std::make_unique<Model>(file.content);
+                                  return std::make_unique<Model>(file);
                                 }});
 
 }  // namespace
 
 void save(const hdf5::Object& group, const Encoding& encoding, const Network& network,
-          const HeldOutErrors& errors) {
+          const HeldOutErrors& tables, const ErrorTrees& trees, const Study& study,
+          const std::vector<std::size_t>& trained_cases) {
   encoding.save(group.add_group("encoding"));
   network.save(group);
-  group.write("squared_error_by_magnitude", errors.by_magnitude.values());
-  group.write("squared_error_by_edge_distance", errors.by_edge_distance.values());
+  group.write("squared_error_by_magnitude", tables.by_magnitude.values());
+  group.write("squared_error_by_edge_distance", tables.by_edge_distance.values());
+  trees.save(group.add_group("error_trees"));
+  if (encoding.parameters.empty()) return;
+  const PackedNetwork packed(network);
+  InterpolationCheck(encoding, packed, MeasuredErrors{tables, trees}, study, trained_cases,
+                     study.survey().box)
+      .save(group.add_group("interpolation"));
 }
 
 }  // namespace fluxloop::mlp

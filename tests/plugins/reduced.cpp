@@ -39,9 +39,11 @@ TEST(Reduced, InThreeDimensionsItGivesAllThatTheSolverDoesForNewMaterialsWavefor
            [](double t) {
              return 1e5 * std::exp(-800 * t) * std::sin(2 * std::numbers::pi * 3000 * t);
            }}) {
+    // The ringing is too fast for this mesh at the weak probes, for which the guard would take a
+    // finer one. The basis is held to the solver on its own mesh.
     const Study study = test::example(
         "rail", {"mesh.order=3", waveform(trained, shape), "time={end: 1.7 ms, step: 33 us}",
-                 "solver.tolerance=1e-6", "probes.far=[0.2, -0.06, 0.05]",
+                 "solver.tolerance=1e-6", "tolerance=10", "probes.far=[0.2, -0.06, 0.05]",
                  fmt::format("{}=4.1e7", rail_key), fmt::format("{}=1.5e7", armature_key)});
     const Case& job = study.base();
     GuardedModel guard(study, ModelFile(trained.model()));
@@ -110,11 +112,13 @@ TEST(Reduced, WhatItHasLearnedIsSavedBesideTheUsersFile) {
   const auto& folder = test::trained_section();
   const std::string command =
       fmt::format("solve rail_section.yaml --set {}=1e5 --out far --model ", armature_key);
-  EXPECT_THAT(folder.run(command + "out/models/reduced.h5").output,
-              HasSubstr("The solver answered"));
+  const test::Outcome first = folder.run(command + "out/models/reduced.h5");
+  EXPECT_EQ(first.status, 0);
+  EXPECT_THAT(first.output, HasSubstr("The solver answered"));
   const std::vector<double> by_solver = test::read_vectors(folder / "far/probes.csv");
-  EXPECT_THAT(folder.run(command + "far/models/reduced.enriched.h5").output,
-              HasSubstr("reduced answered"));
+  const test::Outcome second = folder.run(command + "far/models/reduced.enriched.h5");
+  EXPECT_EQ(second.status, 0);
+  EXPECT_THAT(second.output, HasSubstr("reduced answered"));
   EXPECT_LT(relative_error(test::read_vectors(folder / "far/probes.csv"), by_solver), 1e-3);
 }
 

@@ -38,8 +38,16 @@ class Reservoir {
   }
 
   [[nodiscard]] std::span<float> rows() { return rows_; }
-  /// Frees the rows, once the stream has ended and they are of no more use.
-  void release() { rows_ = std::vector<float>(); }
+  /// Once the stream has ended, frees all but `most` evenly spaced rows.
+  void thin(std::size_t most) {
+    const std::size_t count = rows_.size() / width_;
+    std::vector<float> kept;
+    for (std::size_t i = 0; i < std::min(count, most); ++i) {
+      const float* row = &rows_[i * count / std::min(count, most) * width_];
+      kept.insert(kept.end(), row, row + width_);
+    }
+    rows_ = std::move(kept);
+  }
   void exchange(TrainerState& state) { state(random_, seen_, rows_); }
 
  private:

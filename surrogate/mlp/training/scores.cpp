@@ -5,6 +5,7 @@
 
 #include "surrogate/mlp/evaluator.h"
 #include "surrogate/mlp/training/batch.h"
+#include "surrogate/mlp/training/boosting.h"
 
 namespace fluxloop::mlp {
 namespace {
@@ -112,6 +113,12 @@ Scores::Scores(const Encoding& encoding, const Network& network, std::span<const
         edge_distances_.push_back(sample[layout.edge_distance]);
         magnitudes_.push_back(flux_norm(field.data()));
         squared_errors_.push_back(std::pow(flux_norm(error.data()), 2));
+        const float* envelope = sample + layout.envelope;
+        features_.insert(features_.end(), sample, sample + layout.inputs);
+        features_.push_back(ErrorTrees::size_of({envelope[0], envelope[1], envelope[2]}));
+        weighted_errors_.push_back(
+            squared_errors_.back() /
+            ErrorTrees::weight_of({sample + layout.signals, layout.signal_count}));
         flux_errors += flux_norm(error.data());
         flux_sizes += flux_norm(target);
         squares += std::pow(trained_norm(error.data()), 2);
@@ -125,6 +132,19 @@ Scores::Scores(const Encoding& encoding, const Network& network, std::span<const
               {"r2", 1 - squares / count / std::pow(TargetRange(network, samples, true).spread, 2)},
               {"mean_error_B_T", flux_errors / count * encoding.flux_scale()},
               {"mean_error_B_relative", flux_errors / flux_sizes}};
+}
+
+ErrorTrees Scores::error_trees(const Scores& held_out) const {
+  const std::size_t width = features_.size() / weighted_errors_.size();
+  ErrorTrees trees =
+      boost_trees({features_.data(), weighted_errors_.size(), width}, weighted_errors_);
+  const std::span errors = held_out.weighted_errors_;
+  double ratios = 0;
+  for (std::size_t i = 0; i < errors.size(); ++i)
+    ratios += errors[i] / trees.squared_error({&held_out.features_[i * width], width});
+  trees.scale(errors.empty() ? INFINITY
+                             : std::max(ratios / static_cast<double>(errors.size()), 1.0));
+  return trees;
 }
 
 HeldOutErrors Scores::error_tables() const {

@@ -6,6 +6,7 @@
 
 #include "surrogate/mlp/encoding.h"
 #include "surrogate/mlp/error_table.h"
+#include "surrogate/mlp/error_trees.h"
 #include "surrogate/mlp/network.h"
 
 namespace fluxloop::mlp {
@@ -35,6 +36,8 @@ class Scores {
   Scores(const Encoding& encoding, const Network& network, std::span<const float> samples);
 
   [[nodiscard]] HeldOutErrors error_tables() const;
+  /// Where the error is large comes from these points, and how large from the held-out ones.
+  [[nodiscard]] ErrorTrees error_trees(const Scores& held_out) const;
   /// MSE, MAPE and R^2 of the output and the mean error of B, for a strength that is the same in
   /// every case.
   [[nodiscard]] std::map<std::string, double> figures() const { return figures_; }
@@ -43,6 +46,8 @@ class Scores {
   std::vector<double> magnitudes_;
   std::vector<double> edge_distances_;
   std::vector<double> squared_errors_;
+  std::vector<float> features_;          ///< Those of the trees, as [point][feature].
+  std::vector<double> weighted_errors_;  ///< The squared errors for a weight of one.
   std::map<std::string, double> figures_;
 };
 

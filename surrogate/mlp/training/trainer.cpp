@@ -16,6 +16,7 @@ namespace {
 
 /// The share of the steps that is taken while the cases arrive.
 constexpr double streamed_share = 0.1;
+constexpr std::size_t points_for_error_trees = 60'000;
 
 /// The cases to train on.
 std::vector<bool> choose_cases(const std::vector<bool>& held_out, const Settings& settings) {
@@ -51,19 +52,22 @@ class StreamTrainer : public Trainer, public Resumable {
       descend();
       report(static_cast<double>(descent_.steps() - first) / (settings_.steps - first));
     }
-    samples_.training.release();
-    for (const std::size_t index : chosen_few_)
+    samples_.training.thin(points_for_error_trees);
+    for (const std::size_t index : settings_.cases > 0 ? trained_ : std::vector<std::size_t>())
       encoding_->widen_trained_range(encoding_->encode(study_->make_case(index)));
     scores_.emplace(*encoding_, descent_.network(), samples_.held_out.rows());
+    trees_ = Scores(*encoding_, descent_.network(), samples_.training.rows())
+                 .error_trees(scores_.value());
     return descent_.outcome();
   }
 
   void save(const hdf5::Object& group) const override {
-    mlp::save(group, *encoding_, descent_.network(), scores_.value().error_tables());
+    mlp::save(group, *encoding_, descent_.network(), scores_.value().error_tables(), trees_.value(),
+              *study_, trained_);
   }
 
   void exchange(TrainerState& state) override {
-    state(encoding_->field_scale, chosen_few_);
+    state(encoding_->field_scale, trained_);
     descent_.exchange(state);
     samples_.exchange(state);
     if (sampler_) sampler_->exchange(state);
@@ -76,7 +80,7 @@ class StreamTrainer : public Trainer, public Resumable {
 
   void store(std::size_t index, const Case& job, const Encoding::CaseCode& code,
              const Snapshots& snapshots) {
-    if (is_trained_[index] && settings_.cases > 0) chosen_few_.push_back(index);
+    if (is_trained_[index]) trained_.push_back(index);
     if (is_trained_[index] && sampler_) sampler_->add_case(job, snapshots.impulse);
     samples_.add(*encoding_, job, code, snapshots, is_held_out_[index]);
   }
@@ -96,8 +100,9 @@ class StreamTrainer : public Trainer, public Resumable {
   Descent descent_;
   Samples samples_;
   std::optional<CollocationSampler> sampler_;
-  std::vector<std::size_t> chosen_few_;  ///< The cases trained on, if the settings limit them.
-  std::optional<Scores> scores_;         ///< On the held-out cases, in the end.
+  std::vector<std::size_t> trained_;  ///< The cases that have been trained on.
+  std::optional<Scores> scores_;      ///< On the held-out cases, in the end.
+  std::optional<ErrorTrees> trees_;
 };
 
 /// The first case sets the scale, so that the targets are of order one and the steps start at once.
