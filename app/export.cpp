@@ -27,9 +27,7 @@ void require_no_other_unit(const Job& job, const std::string& name) {
 void export_command(const World& world, const Arguments& arguments) {
   Job job(world, arguments);
   world.on_first_rank([&] {
-    const ModelFile file(arguments.model);
-    if (!file.scope.is_measured())
-      job.adopt_former_defaults(StoredStudy(file.file), arguments.model);
+    const ModelFile file = job.open_model(arguments.model);
     const std::unique_ptr<FieldModel> model = make_surrogate(file);
     const Case& base = job.study().base();
     const auto* reduced = dynamic_cast<const ReducedModel*>(model.get());

@@ -69,11 +69,16 @@ void Job::adopt_former_defaults(const StoredStudy& stored, const std::filesystem
                    source.string(), join(former)));
 }
 
+ModelFile Job::open_model(const std::filesystem::path& path) {
+  ModelFile file(path);
+  if (StoredStudy::revision_of(file.file) == 1 && !file.scope.is_measured())
+    adopt_former_defaults(StoredStudy(file.file), path);
+  return file;
+}
+
 std::unique_ptr<GuardedModel> Job::make_guard(const std::filesystem::path& model) {
   if (model.empty()) return nullptr;
-  ModelFile file(model);
-  if (StoredStudy::revision_of(file.file) == 1 && !file.scope.is_measured())
-    adopt_former_defaults(StoredStudy(file.file), model);
+  ModelFile file = open_model(model);
   auto guard = std::make_unique<GuardedModel>(*study_, std::move(file));
   guard->take_solvers_from([this](const Case& job, double finest_scale, bool enriches) {
     if (enriches) return fluxloop::make_solver(study_->source(), job, finest_scale);

@@ -22,6 +22,8 @@ class Job : public Results {
   void in_one_team(const std::function<void()>& work);
   /// The study's solver, with this rank's team if it has one.
   [[nodiscard]] std::unique_ptr<FieldModel> make_solver() const;
+  /// Opens a model, and adopts the defaults under which it was made.
+  [[nodiscard]] ModelFile open_model(const std::filesystem::path& path);
   /// The model in this file under its guard, which hands over to that team; null for an empty path.
   [[nodiscard]] std::unique_ptr<GuardedModel> make_guard(const std::filesystem::path& model);
   /// Gives the study the defaults under which the file `source` was made, where today's are others,

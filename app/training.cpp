@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "core/model_file.h"
 #include "core/reduced_model.h"
+#include "core/revised_problem.h"
 #include "core/text.h"
 #include "parameter_sweeps/fingerprint.h"
 #include "plugins/modules.h"
@@ -18,13 +19,21 @@ const Study& trainable(const Study& study, const std::vector<bool>& held_out) {
   return study;
 }
 
+/// A bound on the share of a case's field that a dataset of this revision of the physics lacks.
+double lacking_share(const Study& study, std::size_t index, int revision) {
+  if (revision > 1) return 0;
+  const Case job = study.make_case(index);
+  const auto* revised = dynamic_cast<const RevisedProblem*>(job.problem.get());
+  return revised != nullptr ? 2 * revised->error_of_first_revision() : 0;
+}
+
 /// A case on which a reduced model errs by far more than its equations let it expect, which shows a
-/// faulty basis. The dataset's own error may reach a percent.
-const Assessment::CaseErrors* deceptive_case(const FieldModel& model, const Assessment& result,
-                                             double tolerance) {
-  if (dynamic_cast<const ReducedModel*>(&model) == nullptr) return nullptr;
+/// faulty basis. The dataset's own error may reach a percent, and what it lacks comes on top.
+const Assessment::CaseErrors* deceptive_case(const Study& study, const Assessment& result,
+                                             int revision) {
   const auto found = std::ranges::find_if(result.cases, [&](const auto& own) {
-    return own.field_error > std::max({tolerance, 0.01, 3 * own.estimate});
+    return own.field_error > std::max({study.tolerance(), 0.01, 3 * own.estimate}) +
+                                 lacking_share(study, own.index, revision);
   });
   return found != result.cases.end() ? &*found : nullptr;
 }
@@ -128,7 +137,10 @@ void Training::finish(const Dataset& dataset) {
                      result.histories.empty()
                          ? "not tested"
                          : fmt::format("{:.2f} %", 100 * result.worst_probe_error)));
-    if (const auto* deceptive = deceptive_case(*model, result, study.tolerance())) {
+    const bool is_reduced = dynamic_cast<const ReducedModel*>(model.get()) != nullptr;
+    const Assessment::CaseErrors& worst = result.cases.front();
+    if (const auto* deceptive =
+            is_reduced ? deceptive_case(study, result, stored.revision) : nullptr) {
       std::filesystem::remove(path);
       stopped_.push_back(fmt::format(
           "{}: it errs by {:.3g} % on {} but expects {:.3g} %, so it is not written. Remove any "
@@ -136,7 +148,14 @@ void Training::finish(const Dataset& dataset) {
           "again.",
           name, 100 * deceptive->field_error, study.describe_case(deceptive->index),
           100 * deceptive->estimate));
-    } else if (result.cases.front().field_error > study.tolerance()) {
+    } else if (is_reduced && worst.field_error > study.tolerance() &&
+               worst.estimate <= study.tolerance() &&
+               lacking_share(study, worst.index, stored.revision) > 0) {
+      job_->warn(fmt::format(
+          "the dataset is what is off there: {} left out a shell's magnetisation across its plate, "
+          "which {} has. Sweep again to test it.",
+          dataset.written_by(), name));
+    } else if (worst.field_error > study.tolerance()) {
       job_->warn(fmt::format(
           "{} misses the tolerance of {:g} % there, so expect it to hand cases over to the solver.",
           name, 100 * study.tolerance()));

@@ -26,9 +26,10 @@ if(FLUXLOOP_FEM AND FLUXLOOP_TRAINING)
     LIBRARIES fluxloop_parameter_sweeps fluxloop_plugins)
   fluxloop_python_test(resume_training)
   fluxloop_python_test(harmonic)
+  fluxloop_python_test(old_shell)
   fluxloop_python_test(shared_folder.Models)
   fluxloop_python_test(package long)
-  list(APPEND names resume_training harmonic shared_folder.Models package)
+  list(APPEND names resume_training harmonic old_shell shared_folder.Models package)
 endif()
 set_property(TEST ${names} APPEND PROPERTY ENVIRONMENT
   PYTHONPATH=${here}/support:${here}/parameter_sweeps:${here}/cluster

@@ -5,7 +5,6 @@
 //   NFS_SPOILS   a byte of dataset.h5, as a share of its size, that is wrong once the file is
 //   synced FLOCK_ERRNO  the error with which every flock fails
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -59,9 +58,17 @@ void forget(int descriptor) {
 
 }  // namespace
 
-extern "C" {
+// These take the place of the C library's functions, whose names the linker knows them by.
+ssize_t client_pwrite(int descriptor, const void* data, size_t size, off_t offset) asm("pwrite");
+ssize_t client_pwrite64(int descriptor, const void* data, size_t size,
+                        off_t offset) asm("pwrite64");
+ssize_t client_pwritev(int descriptor, const iovec* pieces, int count, off_t offset) asm("pwritev");
+int client_ftruncate(int descriptor, off_t size) asm("ftruncate");
+int client_close(int descriptor) asm("close");
+int client_fdatasync(int descriptor) asm("fdatasync");
+int client_flock(int descriptor, int operation) asm("flock");
 
-ssize_t pwrite(int descriptor, const void* data, size_t size, off_t offset) {
+ssize_t client_pwrite(int descriptor, const void* data, size_t size, off_t offset) {
   const std::string path = path_of(descriptor);
   if (path.empty()) return syscall(SYS_pwrite64, descriptor, data, size, offset);
   const std::scoped_lock lock(client().mutex);
@@ -81,28 +88,28 @@ ssize_t pwrite(int descriptor, const void* data, size_t size, off_t offset) {
   return static_cast<ssize_t>(size);
 }
 
-ssize_t pwrite64(int descriptor, const void* data, size_t size, off_t offset) {
-  return pwrite(descriptor, data, size, offset);
+ssize_t client_pwrite64(int descriptor, const void* data, size_t size, off_t offset) {
+  return client_pwrite(descriptor, data, size, offset);
 }
 
-ssize_t pwritev(int descriptor, const iovec* pieces, int count, off_t offset) {
+ssize_t client_pwritev(int descriptor, const iovec* pieces, int count, off_t offset) {
   std::string bytes;
   for (int i = 0; i < count; ++i)
     bytes.append(static_cast<const char*>(pieces[i].iov_base), pieces[i].iov_len);
-  return pwrite(descriptor, bytes.data(), bytes.size(), offset);
+  return client_pwrite(descriptor, bytes.data(), bytes.size(), offset);
 }
 
-int ftruncate(int descriptor, off_t size) noexcept {
+int client_ftruncate(int descriptor, off_t size) {
   forget(descriptor);
   return static_cast<int>(syscall(SYS_ftruncate, descriptor, size));
 }
 
-int close(int descriptor) {
+int client_close(int descriptor) {
   forget(descriptor);
   return static_cast<int>(syscall(SYS_close, descriptor));
 }
 
-int fdatasync(int descriptor) {
+int client_fdatasync(int descriptor) {
   const char* share = std::getenv("NFS_SPOILS");
   const std::string path = path_of(descriptor);
   struct stat file {};
@@ -114,10 +121,9 @@ int fdatasync(int descriptor) {
   return static_cast<int>(syscall(SYS_fdatasync, descriptor));
 }
 
-int flock(int descriptor, int operation) noexcept {
+int client_flock(int descriptor, int operation) {
   const char* fault = std::getenv("FLOCK_ERRNO");
   if (fault == nullptr) return static_cast<int>(syscall(SYS_flock, descriptor, operation));
   errno = std::atoi(fault);
   return -1;
-}
 }
