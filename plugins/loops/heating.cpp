@@ -230,7 +230,8 @@ class Heating final : public Loop {
           pieces * static_cast<double>(run.samples.size() + updates.size()) > most_steps) {
         throw RunError(
             "the heating's error in time is still {:.2g} %, and must be under {:g} %, at the limit "
-            "of {} runs or {:.0f} steps. Shorten time.end, or check the bodies' settings.",
+            "of {} runs or {:.0f} steps. Shorten time.end or time.step, or check the bodies' "
+            "settings.",
             100 * std::max(of_holding, of_steps), 100 * time_accuracy, most_runs, most_steps);
       }
     }

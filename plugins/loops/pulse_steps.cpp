@@ -9,12 +9,53 @@ namespace {
 constexpr double fewest_steps = 100;
 constexpr double largest_change = 0.08;  // of the peak, in a step
 constexpr double growth = 1.7;
-constexpr double jump_share = 1e-9;  // of the run, which a jump at the start takes
+/// Of the rise time that the mesh and the basis are made for, and of the peak.
+constexpr double steepest_rise = 0.01;
+constexpr double least_edge = 0.1;
+
+/// The problem's waveform, with its jump at the start and any edge that is as sudden made ramps.
+/// The field in the air follows the current at once, but a basis gives it a small time constant, so
+/// under a steeper edge its energy would be counted as heat.
+Waveform softened(const Problem& problem) {
+  const auto& [times, values] = *problem.waveform();
+  const double peak = problem.waveform()->peak(problem.times().back());
+  const double rise_time =
+      mu0 * std::ranges::max(problem.conductivities()) * std::pow(problem.finest_scale(), 2) / 2;
+  const double steepest = peak / (steepest_rise * rise_time);
+  Waveform soft;
+  const auto add = [&](double time, double value) {
+    soft.times.push_back(time);
+    soft.values.push_back(value);
+  };
+  if (values.front() != 0) add(times.front() - steepest_rise * rise_time, 0);
+  for (std::size_t i = 0; i < times.size();) {
+    add(times[i], values[i]);
+    std::size_t last = i;
+    while (last + 1 < times.size() &&
+           std::abs(values[last + 1] - values[i]) - std::abs(values[last] - values[i]) >
+               steepest * (times[last + 1] - times[last]))
+      ++last;
+    const double height = std::abs(values[last] - values[i]);
+    const double end = times[i] + height / steepest;
+    // An edge must stay near its new level for as long as the ramp takes, or it is a ripple's.
+    std::size_t next = last;
+    while (height >= least_edge * peak && next < times.size() && times[next] <= end &&
+           std::abs(values[next] - values[last]) < height / 2)
+      ++next;
+    if (next > last && (next == times.size() || times[next] > end)) {
+      add(end, problem.waveform()->at(end));
+      i = next;
+    } else {
+      ++i;
+    }
+  }
+  return soft;
+}
 
 /// From corner to corner of the waveform, the outputs and the cuts, merging those that differ by
 /// rounding.
 std::vector<PulseStep> straight_runs(const Problem& problem, std::span<const double> cuts) {
-  const Waveform& waveform = *problem.waveform();
+  const Waveform waveform = softened(problem);
   const double end = problem.times().back();
   std::vector<std::pair<double, bool>> corners;
   for (const double time : problem.times()) corners.emplace_back(time, true);
@@ -28,12 +69,9 @@ std::vector<PulseStep> straight_runs(const Problem& problem, std::span<const dou
   std::vector<PulseStep> runs;
   double now = std::min(0.0, waveform.times.front());
   for (const auto& [time, is_output] : corners) {
-    if (time - now > 1e-12 * end)
-      runs.push_back({time - now, time, time > waveform.times.front() ? waveform.at(time) : 0});
+    if (time - now > 1e-12 * end) runs.push_back({time - now, time, waveform.at(time)});
     now = time;
     if (is_output) runs.back().is_output = true;
-    if (!is_output && time == waveform.times.front() && waveform.values.front() != 0)
-      runs.push_back({jump_share * end, time, waveform.values.front()});
   }
   return runs;
 }

@@ -115,6 +115,23 @@ TEST(Heating, AShortPulseLeavesTheSameHeatHoweverLongTheRunGoesOn) {
   }
 }
 
+TEST(Heating, ASuddenEdgeLeavesTheHeatOfASteepOneThatTheMeshResolves) {
+  const auto rise = [](const char* edge, const char* step) {
+    std::ignore =
+        test::trained_section().write("edge.csv", fmt::format("t_s,I_A\n{}2e-4,0\n", edge));
+    return Simulated(fmt::format("heating.yaml {} --set 'excitation={{waveform: edge.csv}}' --set "
+                                 "'time={{end: 0.2 ms, step: {}}}' "
+                                 "--set loop.bodies.rail.temperature_coefficient=0 "
+                                 "--set loop.bodies.armature.temperature_coefficient=0",
+                                 section, step))
+        .columns.at("rail_temperature_rise_K")
+        .back();
+  };
+  const double resolved = rise("0,0\n1e-6,1e5\n", "1 us");
+  for (const char* edge : {"0,1e5\n", "0,0\n1e-9,5e4\n2e-9,1e5\n"})
+    EXPECT_NEAR(rise(edge, "0.1 ms") / resolved, 1, 0.05) << edge;
+}
+
 TEST(Calibration, ItRecoversTheValuesBehindAnotherCodesNoisyTrace) {
   const test::Trained trained("rail",
                               "--set dataset.points=5 --set surrogates.mlp=null --set "
