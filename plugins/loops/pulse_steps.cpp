@@ -9,9 +9,26 @@ namespace {
 constexpr double fewest_steps = 100;
 constexpr double largest_change = 0.08;  // of the peak, in a step
 constexpr double growth = 1.7;
-/// Of the rise time that the mesh and the basis are made for, and of the peak.
+/// Of the run's shortest time scale, and of the peak.
 constexpr double steepest_rise = 0.01;
 constexpr double least_edge = 0.1;
+
+/// The least of the rise time that the basis is made for, the time in which the field soaks into
+/// the device, and the length of a flat pulse with the same integral of I^2.
+double shortest_time_scale(const Problem& problem, double peak) {
+  const auto& [times, values] = *problem.waveform();
+  const double end = problem.times().back();
+  double action = 0;
+  for (std::size_t i = 0; i < times.size() && times[i] < end; ++i) {
+    const double next = i + 1 < times.size() ? std::min(times[i + 1], end) : end;
+    const double to = problem.waveform()->at(next);
+    action += (next - times[i]) * (values[i] * values[i] + values[i] * to + to * to) / 3;
+  }
+  const double depth =
+      std::min(problem.finest_scale(), problem.geometry().surroundings().diagonal() / 10);
+  return std::min(mu0 * std::ranges::max(problem.conductivities()) * depth * depth / 2,
+                  action / (peak * peak));
+}
 
 /// The problem's waveform, with its jump at the start and any edge that is as sudden made ramps.
 /// The field in the air follows the current at once, but a basis gives it a small time constant, so
@@ -19,8 +36,7 @@ constexpr double least_edge = 0.1;
 Waveform softened(const Problem& problem) {
   const auto& [times, values] = *problem.waveform();
   const double peak = problem.waveform()->peak(problem.times().back());
-  const double rise_time =
-      mu0 * std::ranges::max(problem.conductivities()) * std::pow(problem.finest_scale(), 2) / 2;
+  const double rise_time = shortest_time_scale(problem, peak);
   const double steepest = peak / (steepest_rise * rise_time);
   Waveform soft;
   const auto add = [&](double time, double value) {

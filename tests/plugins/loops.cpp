@@ -132,6 +132,18 @@ TEST(Heating, ASuddenEdgeLeavesTheHeatOfASteepOneThatTheMeshResolves) {
     EXPECT_NEAR(rise(edge, "0.1 ms") / resolved, 1, 0.05) << edge;
 }
 
+TEST(Heating, APulseFromAJumpGivesOhmsHeatThoughNoOutputSeesIt) {
+  std::ignore = test::trained_section().write("unseen.csv", "t_s,I_A\n0,1e4\n1,0\n100,0\n");
+  const char* body = "{density: 9000, specific_heat: 400, temperature_coefficient: 0}";
+  const Simulated run(fmt::format(
+      "heating.yaml {0} --set 'excitation={{waveform: unseen.csv}}' --set 'time={{end: 100, step: "
+      "100}}' --set materials.armature.conductivity=5.3e7 --set 'loop.bodies={{rail: {1}}}'",
+      section, body));
+  // The edge's eddy currents add a little to this.
+  const double rise = std::pow(1e4 / (0.009 * 0.018), 2) / 3 / (5.3e7 * 9000 * 400);
+  EXPECT_NEAR(run.columns.at("rail_temperature_rise_K").back() / rise, 1, 0.01);
+}
+
 TEST(Calibration, ItRecoversTheValuesBehindAnotherCodesNoisyTrace) {
   const test::Trained trained("rail",
                               "--set dataset.points=5 --set surrogates.mlp=null --set "
