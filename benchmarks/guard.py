@@ -13,7 +13,7 @@ import numpy as np
 from harness import FLUXLOOP, ROOT, Array, Benchmark, Command, Result, measure
 from networks import DRIVERS
 
-SEED = 1
+SEED = 2
 FULL = ("grid", "sobol")
 TABLES = ("correlated", "clusters", "gap")
 DESIGNS = (*FULL, "latin", *TABLES)

@@ -146,8 +146,8 @@ bool GuardedModel::consult(const Case& job, std::span<double> flux) {
   can_learn_ = reduced_ && !obstacle && !(estimate < least_teachable);
   const std::string reason =
       std::isfinite(estimate)
-          ? fmt::format("{} expects an error of {:.2g}, above the tolerance of {:g}", name(),
-                        estimate, study_->tolerance())
+          ? fmt::format("{} expects an error of {:.3g} %, above the tolerance of {:g} %", name(),
+                        100 * estimate, 100 * study_->tolerance())
           : fmt::format("{} {}, and cannot tell its error", name(),
                         reduced_ && !obstacle ? "was taught no materials near these"
                                               : "was tested on nothing like this case");

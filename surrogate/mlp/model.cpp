@@ -180,7 +180,7 @@ const Registration registration("mlp", SurrogateFactory{[](const ModelFile& file
 
 void save(const hdf5::Object& group, const Encoding& encoding, const Network& network,
           const HeldOutErrors& tables, const ErrorTrees& trees, const Study& study,
-          const std::vector<std::size_t>& trained_cases) {
+          const std::vector<std::size_t>& known_cases) {
   encoding.save(group.add_group("encoding"));
   network.save(group);
   group.write("squared_error_by_magnitude", tables.by_magnitude.values());
@@ -188,7 +188,7 @@ void save(const hdf5::Object& group, const Encoding& encoding, const Network& ne
   trees.save(group.add_group("error_trees"));
   if (encoding.parameters.empty()) return;
   const PackedNetwork packed(network);
-  InterpolationCheck(encoding, packed, MeasuredErrors{tables, trees}, study, trained_cases,
+  InterpolationCheck(encoding, packed, MeasuredErrors{tables, trees}, study, known_cases,
                      study.survey().box)
       .save(group.add_group("interpolation"));
 }

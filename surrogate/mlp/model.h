@@ -11,6 +11,6 @@ namespace fluxloop::mlp {
 /// Stores a trained model in the form that this module loads, with all that its estimate needs.
 void save(const hdf5::Object& group, const Encoding& encoding, const Network& network,
           const HeldOutErrors& tables, const ErrorTrees& trees, const Study& study,
-          const std::vector<std::size_t>& trained_cases);
+          const std::vector<std::size_t>& known_cases);
 
 }  // namespace fluxloop::mlp

@@ -134,17 +134,19 @@ Scores::Scores(const Encoding& encoding, const Network& network, std::span<const
               {"mean_error_B_relative", flux_errors / flux_sizes}};
 }
 
-ErrorTrees Scores::error_trees(const Scores& held_out) const {
-  const std::size_t width = features_.size() / weighted_errors_.size();
-  ErrorTrees trees =
-      boost_trees({features_.data(), weighted_errors_.size(), width}, weighted_errors_);
-  const std::span errors = held_out.weighted_errors_;
-  double ratios = 0;
-  for (std::size_t i = 0; i < errors.size(); ++i)
-    ratios += errors[i] / trees.squared_error({&held_out.features_[i * width], width});
-  trees.scale(errors.empty() ? INFINITY
-                             : std::max(ratios / static_cast<double>(errors.size()), 1.0));
-  return trees;
+ErrorTrees Scores::error_trees() const {
+  const std::size_t count = weighted_errors_.size();
+  return boost_trees({features_.data(), count, features_.size() / count}, weighted_errors_);
+}
+
+double Scores::excess_over(const ErrorTrees& trees) const {
+  const std::size_t count = weighted_errors_.size();
+  if (count == 0) return INFINITY;
+  const std::size_t width = features_.size() / count;
+  double sum = 0;
+  for (std::size_t i = 0; i < count; ++i)
+    sum += weighted_errors_[i] / trees.squared_error({&features_[i * width], width});
+  return sum / static_cast<double>(count);
 }
 
 HeldOutErrors Scores::error_tables() const {

@@ -36,8 +36,9 @@ class Scores {
   Scores(const Encoding& encoding, const Network& network, std::span<const float> samples);
 
   [[nodiscard]] HeldOutErrors error_tables() const;
-  /// Where the error is large comes from these points, and how large from the held-out ones.
-  [[nodiscard]] ErrorTrees error_trees(const Scores& held_out) const;
+  [[nodiscard]] ErrorTrees error_trees() const;
+  /// The mean of the squared errors over those that the trees expect; infinite with no points.
+  [[nodiscard]] double excess_over(const ErrorTrees& trees) const;
   /// MSE, MAPE and R^2 of the output and the mean error of B, for a strength that is the same in
   /// every case.
   [[nodiscard]] std::map<std::string, double> figures() const { return figures_; }

@@ -17,6 +17,9 @@ namespace {
 /// The share of the steps that is taken while the cases arrive.
 constexpr double streamed_share = 0.1;
 constexpr std::size_t points_for_error_trees = 60'000;
+/// A network that does nearly as well on the held-out cases as on the others knows them too, so
+/// they leave no gap in its design. This is a ratio of squared errors.
+constexpr double most_excess_of_known_cases = 2;
 
 /// The cases to train on.
 std::vector<bool> choose_cases(const std::vector<bool>& held_out, const Settings& settings) {
@@ -56,18 +59,23 @@ class StreamTrainer : public Trainer, public Resumable {
     for (const std::size_t index : settings_.cases > 0 ? trained_ : std::vector<std::size_t>())
       encoding_->widen_trained_range(encoding_->encode(study_->make_case(index)));
     scores_.emplace(*encoding_, descent_.network(), samples_.held_out.rows());
-    trees_ = Scores(*encoding_, descent_.network(), samples_.training.rows())
-                 .error_trees(scores_.value());
+    // Where the error is large comes from the trained cases, and how large from the held-out ones.
+    trees_ = Scores(*encoding_, descent_.network(), samples_.training.rows()).error_trees();
+    excess_ = scores_->excess_over(*trees_);
+    trees_->scale(std::max(excess_, 1.0));
     return descent_.outcome();
   }
 
   void save(const hdf5::Object& group) const override {
+    std::vector<std::size_t> known = trained_;
+    if (excess_ <= most_excess_of_known_cases)
+      known.insert(known.end(), tested_.begin(), tested_.end());
     mlp::save(group, *encoding_, descent_.network(), scores_.value().error_tables(), trees_.value(),
-              *study_, trained_);
+              *study_, known);
   }
 
   void exchange(TrainerState& state) override {
-    state(encoding_->field_scale, trained_);
+    state(encoding_->field_scale, trained_, tested_);
     descent_.exchange(state);
     samples_.exchange(state);
     if (sampler_) sampler_->exchange(state);
@@ -80,7 +88,7 @@ class StreamTrainer : public Trainer, public Resumable {
 
   void store(std::size_t index, const Case& job, const Encoding::CaseCode& code,
              const Snapshots& snapshots) {
-    if (is_trained_[index]) trained_.push_back(index);
+    (is_trained_[index] ? trained_ : tested_).push_back(index);
     if (is_trained_[index] && sampler_) sampler_->add_case(job, snapshots.impulse);
     samples_.add(*encoding_, job, code, snapshots, is_held_out_[index]);
   }
@@ -101,8 +109,10 @@ class StreamTrainer : public Trainer, public Resumable {
   Samples samples_;
   std::optional<CollocationSampler> sampler_;
   std::vector<std::size_t> trained_;  ///< The cases that have been trained on.
+  std::vector<std::size_t> tested_;   ///< Those that have come and were held out.
   std::optional<Scores> scores_;      ///< On the held-out cases, in the end.
   std::optional<ErrorTrees> trees_;
+  double excess_ = 0;  ///< Of the squared error on the held-out cases over that on the others.
 };
 
 /// The first case sets the scale, so that the targets are of order one and the steps start at once.
