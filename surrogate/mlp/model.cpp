@@ -14,8 +14,10 @@
 namespace fluxloop::mlp {
 namespace {
 
-/// The error at one probe scatters about the root mean square of such probes.
+/// The error at one probe scatters about the root mean square of such probes. Over the frames of
+/// a pulse some of that scatter averages out.
 constexpr double safety_factor = 2.25;
+constexpr double safety_factor_over_a_pulse = 2;
 /// Likewise that of interpolation, about its root mean square over the reference points.
 constexpr double interpolation_factor = 3;
 /// Formats 1 and 2 tell neither which cases were held out, nor how the error varies with the case.
@@ -85,13 +87,15 @@ class Prediction final : public Solution {
         problem_(job.problem),
         predictor_(predictor_for(model.encoding->encode(job))) {
     const Encoding::CaseCode& code = predictor_.code();
+    if (problem_->waveform() != nullptr && problem_->times().size() > 1)
+      factor_ = safety_factor_over_a_pulse;
     is_known_ = code.familiar && model.encoding->is_in_trained_range(code);
     if (const auto* revised = dynamic_cast<const RevisedProblem*>(problem_.get()))
       omitted_ = model.revision == 1 ? revised->error_of_first_revision() : 0;
     if (!is_known_ || code.size == 0 || !model.interpolation) return;
     const double doubt = model.interpolation->doubt(problem_->geometry(), code);
     factor_ = std::hypot(
-        safety_factor,
+        factor_,
         (model.errors.trees ? interpolation_factor : rebuilt_interpolation_factor) * doubt);
   }
 
