@@ -11,7 +11,9 @@ namespace {
 
 constexpr double near_field_in_sections = 1.7;  // the diagonals of half a rail's section
 constexpr double least_margin = 0.12;           // of the blocks' diagonal
-constexpr double farthest_point = 1e5;          // m
+/// In the device's diagonals. The field there is under 1e-4 of the device's own, so a point
+/// beyond has most likely lost its unit.
+constexpr double farthest_point = 150;
 
 /// How far a point lies beyond the nearer of a box's two faces along each axis.
 [[gnu::always_inline]] inline Vector3 beyond_faces(const Box& box, const Point& point) {
@@ -101,7 +103,7 @@ BlockGeometry::BlockGeometry(BlockLayout layout)
   for (std::size_t axis = 0; axis < 3; ++axis) {
     if (!unbounded_[axis]) continue;
     layout_.air.high[axis] = extent_.high[axis] + margin;
-    reach.high[axis] = is_open() ? farthest_point : layout_.air.high[axis];
+    reach.high[axis] = is_open() ? farthest_point * device.diagonal() : layout_.air.high[axis];
   }
   domain_ = unfolded(reach);
   for (const auto& block : layout_.blocks) {

@@ -1,9 +1,13 @@
 #include "core/error.h"
 #include "core/registry.h"
+#include "core/text.h"
 #include "meshes/blocks.h"
 
 namespace fluxloop {
 namespace {
+
+/// A number with no unit that is so many times its default was most likely meant in mm.
+constexpr double most_bare_lengths = 100;
 
 /// Two rails along x, either side of y = 0, joined by a C-shaped armature whose legs trail along
 /// the rails towards the terminals at x = 0.
@@ -22,7 +26,16 @@ struct Rail {
 };
 
 void add_length(Section& mesh, const std::string& key, double& value, std::string_view doc) {
+  const double usual = value;
   mesh.add(key, value, {.unit = "m", .minimum = 1e-6, .maximum = 1000, .doc = doc});
+  // Walls tell the scale that is meant, but open space holds a device of any size.
+  if (value < most_bare_lengths * usual || mesh.peek("air_width") != nullptr) return;
+  if (std::string_view text = trim(mesh.peek(key)->text); take_number(text) && text.empty()) {
+    mesh.fail(key,
+              fmt::format("write \"{0:g} mm\" or \"{0:g} m\", since a bare number is in m, and "
+                          "that is {1:.0f} times the default.",
+                          value, value / usual));
+  }
 }
 
 void add_wall(Section& mesh, const std::string& key, double& value, std::string_view doc) {

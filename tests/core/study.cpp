@@ -45,7 +45,8 @@ TEST(Study, EveryNumberOfACaseCanBeSwept) {
   const Study plain = example("rail");
   for (const Setting& setting : plain.base().settings) {
     if (!setting.number) continue;
-    const double other = setting.key == "mesh.order" ? 2 : 0.99 * *setting.number + 1e-7;
+    const double other =
+        setting.key == "mesh.order" || *setting.number == 0 ? 2 : 0.99 * *setting.number + 1e-7;
     const Study study = example(
         "rail", {fmt::format("sweep.grid={{{}: [{}, {}]}}", setting.key, *setting.number, other)});
     EXPECT_EQ(study.make_case(1).number(setting.key), other) << setting.key;

@@ -159,7 +159,7 @@ TEST(CrossSection, ADirectCurrentHasTheFieldOfTwoBarsInOpenSpace) {
   const auto solution = solver->solve(study.base());
   Random random(1, 0);
   for (int trial = 0; trial < 100; ++trial) {
-    const double distance = 0.02 * std::pow(1e4, std::pow(random.uniform(), 3));
+    const double distance = 0.02 * std::pow(250, std::pow(random.uniform(), 2));
     const double angle = 2 * pi * random.uniform();
     const Point point{distance * std::cos(angle), distance * std::sin(angle), 0};
     Vector3 expected{};

@@ -223,13 +223,13 @@ Vector3 field_of_loop(std::span<const Point> corners, const Point& point) {
   return mu0 / (4 * std::numbers::pi) * sum;
 }
 
-/// At distances from 1 mm to 100 m, and before the plane of the terminals.
+/// At distances from 1 mm to 60 m, and before the plane of the terminals.
 std::vector<Point> near_and_far(const Point& centre, std::size_t count) {
   Random random(2, 0);
   std::vector<Point> points(count);
   for (Point& point : points) {
     point = {random.normal(), random.normal(), random.normal()};
-    point = centre + (std::pow(10, 5 * random.uniform() - 3) / norm(point)) * point;
+    point = centre + (std::pow(10, 4.8 * random.uniform() - 3) / norm(point)) * point;
     point[0] = std::abs(point[0]);
   }
   return points;

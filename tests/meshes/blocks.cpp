@@ -18,8 +18,15 @@ TEST(Rail, HasItsRegionsWhereItsDefinitionPutsThem) {
   EXPECT_EQ(geometry.region_at({0.061, -0.007, 0}), 2);
   EXPECT_EQ(geometry.region_at({0.061, 0.005, 0}), 0);
   EXPECT_EQ(geometry.region_at({0.040, 0.009, 0}), 1);
-  EXPECT_FALSE(why_unusable(geometry, {100, -100, 100}));
+  EXPECT_FALSE(why_unusable(geometry, {20, -20, 20}));
   EXPECT_TRUE(why_unusable(geometry, {-0.001, 0, 0}));
+}
+
+TEST(Rail, ALengthThatHasLostItsUnitIsRefusedAndOneOfAnySizeWithItIsNot) {
+  for (const std::string length : {"mesh.rail_length=150", "mesh.rail_height=18"}) {
+    EXPECT_NE(test::input_error([&] { std::ignore = test::example("rail", {length}); }), "");
+    EXPECT_EQ(test::input_error([&] { std::ignore = test::example("rail", {length + " m"}); }), "");
+  }
 }
 
 TEST(Rail, ItsWallsBoundItsDomain) {
