@@ -33,6 +33,8 @@ void start_mpi() {
     setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
     setenv("OMPI_MCA_pml", "ob1", 0);
     setenv("OMPI_MCA_btl", "self", 0);
+    // All lone processes of a user would share one, and remove it under each other.
+    setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
   }
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided);

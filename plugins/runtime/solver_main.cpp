@@ -47,7 +47,6 @@ void close_inherited_files() {
     std::fflush(stdout);
     if (!host.send(reply)) break;
   }
-  // This removes MPI's temporary files.
   stop_mpi();
   std::_Exit(0);
 }

@@ -12,6 +12,7 @@ import tempfile
 import threading
 import time
 import unittest
+import unittest.mock
 import uuid
 from pathlib import Path
 
@@ -116,6 +117,13 @@ class InPython(unittest.TestCase):
             return eventually(lambda: not self.solvers()), heard
 
         self.assertEqual(in_child(host), (True, []))
+
+    def test_solvers_that_start_and_end_together_share_no_temporary_folder(self):
+        with tempfile.TemporaryDirectory() as folder:
+            with unittest.mock.patch.dict(os.environ, TMPDIR=folder):
+                model = wide_model()
+                self.assertEqual(model.evaluate(BORE)[1], 0)
+            self.assertEqual(os.listdir(folder), [])
 
     def test_the_solver_holds_none_of_the_hosts_files_open(self):
         reader, writer = os.pipe()
@@ -263,7 +271,10 @@ class InPython(unittest.TestCase):
         with concurrent.futures.ThreadPoolExecutor() as pool:
             changing = pool.submit(change)
             try:
-                for _ in range(500):
+                # On a busy machine the other thread may take a while to get a turn.
+                for call in range(200_000):
+                    if call >= 500 and len(seen) == len(answers):
+                        break
                     flux = model.evaluate(BORE)[0]
                     np.testing.assert_array_equal(flux, answers[flux.shape])
                     seen.add(flux.shape)
