@@ -1,5 +1,5 @@
 # Fits both conductivities and the current's scale to probe traces, with confidence intervals.
-# trace.csv is synthetic: another code's fields at 5.3e7 S/m, 2.4e7 S/m and a scale of 1, with noise.
+# trace.csv is reconstructed: another code's fields at 5.3e7 S/m, 2.4e7 S/m and a scale of 1, with noise.
 physics: eddy_current
 mesh: {builtin: rail}
 materials:                   # the first guess

@@ -91,8 +91,14 @@ TEST_F(Commands, TheModelAnswersAnUnseenCaseWithinItsEstimateAndLoadsNoHeavyLibr
   const std::string summary = content("swap/summary.json");
   ASSERT_THAT(summary, HasSubstr("\"answered_by\": \"mlp\""));
   const double estimate = std::stod(summary.substr(summary.find("error_estimate") + 16));
-  EXPECT_LT(relative_error(test::read_vectors(*folder / "swap/probes.csv"), expected), estimate);
-  EXPECT_LT(estimate, 0.03);
+  const std::vector<double> answer = test::read_vectors(*folder / "swap/probes.csv");
+  double worst = 0;
+  for (std::size_t first = 0; first < answer.size(); first += 3 * 50) {
+    worst = std::max(worst, relative_error(std::span(answer).subspan(first, 3 * 50),
+                                           std::span(expected).subspan(first, 3 * 50)));
+  }
+  EXPECT_LT(worst, estimate);
+  EXPECT_LT(worst, 0.03);
   EXPECT_FALSE(std::filesystem::exists(*folder / "swap/terminal.csv"));
 }
 

@@ -14,6 +14,7 @@ class Section2d : public testing::Test {
  protected:
   static constexpr const char* study =
       "rail_section.yaml --set dataset.points=10 --set tolerance=10 --set "
+      "mesh.air_width=0.2 --set mesh.air_height=0.2 --set "
       "'sweep.grid={materials.rail.conductivity: [3e7, 4e7, 4.5e7, 5.3e7]}'";
 
   static void SetUpTestSuite() {

@@ -10,6 +10,9 @@ namespace {
 
 using testing::HasSubstr;
 
+/// Those of the reference, and of the stored models.
+const std::string walls = "--set mesh.air_width=0.2 --set mesh.air_height=0.2";
+
 class Validate : public testing::Test {
  protected:
   /// Returns the summary.
@@ -30,7 +33,8 @@ class Validate : public testing::Test {
 
 TEST_F(Validate, TheSolverAgreesWithAnotherCodeBetweenItsOwnOutputTimes) {
   const auto summary =
-      validate("rail", data("rail/probes.csv"), "--set sweep=null --set time.step=1ms");
+      validate("rail", data("rail/probes.csv"),
+               walls + " --set mesh.air_length=0.25 --set sweep=null --set time.step=1ms");
   EXPECT_EQ(summary["answered_by"], "fem");
   EXPECT_EQ(summary["values"], 8 * 50 * 3);
   EXPECT_EQ(summary["groups"].size(), 8);
@@ -85,11 +89,12 @@ TEST_F(Validate, ANetworkAnswersWhatItKnowsAndHandsOverTheRest) {
 
 TEST_F(Validate, AReducedModelAnswersAtAnyTime) {
   const std::string options = "--set mesh.order=3 --set sweep=null";
-  ASSERT_EQ(folder_
-                .run(fmt::format("solve {} {} --set time.step=30us --out fem",
-                                 test::source("examples/rail_section.yaml").string(), options))
-                .status,
-            0);
+  ASSERT_EQ(
+      folder_
+          .run(fmt::format("solve {} {} {} --set time.step=30us --out fem",
+                           test::source("examples/rail_section.yaml").string(), options, walls))
+          .status,
+      0);
   const auto summary =
       validate("rail_section", "fem/probes.csv",
                options + " --set time.step=1ms --model " + data("stored/2/reduced.h5"));

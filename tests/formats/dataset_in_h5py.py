@@ -8,6 +8,7 @@ class DatasetInH5py(ProgramTest):
         self.fluxloop(
             "sweep",
             "rail",
+            "mesh={builtin: rail, air_length: 0.25, air_width: 0.2, air_height: 0.2}",
             "sweep.grid={excitation.scale: [2, 1]}",
             "dataset={points: 30, grid: [3, 2, 1], box: [0.04, 0.1, 0, 0.01, -0.01, 0.01]}",
         )

@@ -175,7 +175,10 @@ TEST(Reduced, AHullFollowsScaleSteelAndSourcesAndLeavesThePlatingToTheSolver) {
       "'sweep.grid={materials.hull.relative_permeability: [100, 200, 300]}'");
   const Study study = test::example("hull");
   GuardedModel guard(study, ModelFile(trained.model()));
-  EXPECT_LT(relative_error(guard.flux_at_probes(study.base()),
+  // The reference is a sheet with no magnetisation across it, which a very thin plate comes to.
+  const Case sheet = study.vary(
+      {{"materials.hull.relative_permeability", 299'001}, {"materials.hull.thickness", 3e-5}});
+  EXPECT_LT(relative_error(guard.flux_at_probes(sheet),
                            [] {
                              std::vector<double> flux =
                                  test::read_vectors(test::source("tests/data/hull/signature.csv"));
