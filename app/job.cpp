@@ -99,7 +99,7 @@ void Job::heed_sigterm(bool trains) {
   }
   std::vector leftovers{staged(dataset_name)};
   for (const SurrogateSettings& surrogate : study_->surrogates())
-    leftovers.push_back(staged(fmt::format("models/{}.h5", surrogate.name)));
+    leftovers.push_back(staged(path_of_model(surrogate.name)));
   leftovers.insert(leftovers.end(),
                    {staged("models"), staged(""), OutputFolder::lock_file(final_path(""))});
   termination_.emplace(fmt::format("\nstopped by SIGTERM. {}\n", carry_on), std::move(leftovers));

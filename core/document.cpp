@@ -290,6 +290,20 @@ const Node* Node::find(std::string_view name) const {
   return found == children.end() ? nullptr : &*found;
 }
 
+// A name may hold dots itself, so the key is not simply split at them.
+const Node* Node::find_value(std::string_view dotted) const {
+  for (std::size_t i = 0; i < children.size(); ++i) {
+    const Node& child = children[i];
+    const std::string name = kind == Kind::list ? std::to_string(i) : child.key;
+    if (!equal_ignoring_case(dotted.substr(0, name.size()), name)) continue;
+    const std::string_view rest = dotted.substr(name.size());
+    if (rest.empty() && child.kind == Kind::scalar) return &child;
+    if (const Node* value = rest.starts_with('.') ? child.find_value(rest.substr(1)) : nullptr)
+      return value;
+  }
+  return nullptr;
+}
+
 Node load_document(const std::filesystem::path& path) {
   return parse_document(std::string(as_text(read_file(path, max_bytes), path)), path.string(),
                         path.parent_path());

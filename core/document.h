@@ -20,6 +20,9 @@ struct Node {
 
   /// The entry of a map under this key in any letter case, or null.
   [[nodiscard]] const Node* find(std::string_view name) const;
+  /// The single value that is written under a dotted key, in which a list's items are numbers; or
+  /// null.
+  [[nodiscard]] const Node* find_value(std::string_view dotted) const;
 };
 
 /// Throws InputError for a file that is not a YAML map within the limits of size and nesting.

@@ -12,8 +12,4 @@ void check_step(double duration, double value) {
                      value);
 }
 
-void hold_voltage(Stepper& stepper, double duration, double volts) {
-  stepper.step(duration, Drive::voltage(volts));
-}
-
 }  // namespace fluxloop

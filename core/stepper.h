@@ -78,7 +78,4 @@ class Stepper {
 /// Throws InputError unless the duration is positive and the value finite.
 void check_step(double duration, double value);
 
-/// Holds a voltage across the terminals, for any length of time.
-void hold_voltage(Stepper& stepper, double duration, double volts);
-
 }  // namespace fluxloop

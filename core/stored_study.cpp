@@ -2,18 +2,8 @@
 
 #include "core/error.h"
 #include "core/revised_problem.h"
-#include "core/text.h"
 
 namespace fluxloop {
-namespace {
-
-const Node* find_dotted(const Node& document, const std::string& key) {
-  const Node* node = &document;
-  for (const std::string& name : split(key, '.')) node = node != nullptr ? node->find(name) : node;
-  return node;
-}
-
-}  // namespace
 
 int StoredStudy::revision_of(const hdf5::Object& file) {
   return file.has_attribute("physics_revision") ? file.integer("physics_revision") : 1;
@@ -53,8 +43,8 @@ std::vector<std::string> StoredStudy::former_defaults(const Case& asked,
   if (revision > 1 || revised == nullptr) return assignments;
   const Node own = parse_document(text, "the stored study", {});
   for (const std::string& key : revised->former_defaults()) {
-    const Node* value = find_dotted(own, key);
-    if (value != nullptr && asked.find(key) != nullptr && find_dotted(written, key) == nullptr)
+    const Node* value = own.find_value(key);
+    if (value != nullptr && asked.find(key) != nullptr && written.find_value(key) == nullptr)
       assignments.push_back(key + '=' + value->text);
   }
   return assignments;

@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "core/units.h"
 #include "meshes/msh_file.h"
+#include "meshes/topology.h"
 
 namespace fluxloop {
 namespace {
@@ -76,10 +77,8 @@ double volume_of(const Mesh& mesh, const Part& part) {
   double sum = 0;
   for (std::size_t i = 0; !part.is_surface() && i < part.size(); ++i) {
     for (const std::vector<int>& simplex : info(part.shape).simplices) {
-      const auto edge = [&](std::size_t to) {
-        return mesh.nodes[part.cell(i)[simplex[to]]] - mesh.nodes[part.cell(i)[simplex[0]]];
-      };
-      sum += std::abs(dot(edge(1), cross(edge(2), edge(3)))) / 6;
+      const auto at = [&](std::size_t corner) { return mesh.nodes[part.cell(i)[simplex[corner]]]; };
+      sum += std::abs(signed_volume(at(0), at(1), at(2), at(3))) / 6;
     }
   }
   return sum;

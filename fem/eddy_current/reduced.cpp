@@ -96,13 +96,14 @@ class CheckedSolution final : public ModalSolution {
   [[nodiscard]] std::optional<double> error_estimate(std::span<const Site> sites,
                                                      std::span<const double> flux) const override {
     if (!covered_) return std::nullopt;
-    // The voltage, or the power where there is none.
-    const std::size_t total = problem_->settings().applies_field ? 3 : 1;
     const ResultScale scale(*problem_, *this);
-    return error_of_mesh(*problem_, scale, resolved_scale_, sites, flux) +
-           estimate_margin *
-               std::max(scale.worst_difference(sites, flux, inner_.flux_density(sites)),
-                        relative_error(inner_.terminal()[total], terminal()[total]));
+    double worst = scale.worst_difference(sites, flux, inner_.flux_density(sites));
+    // The power stands for the resistance and the energy for the inductance, either of which may
+    // be lost in the voltage.
+    const std::vector<std::vector<double>> rough = inner_.terminal();
+    for (std::size_t i = 0; const std::vector<double>& total : terminal())
+      worst = std::max(worst, relative_error(rough[i++], total));
+    return error_of_mesh(*problem_, scale, resolved_scale_, sites, flux) + estimate_margin * worst;
   }
 
  private:

@@ -15,6 +15,9 @@ using Eigen::Index;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
+/// A moment that cancels to less than this share of its parts counts against that share.
+constexpr double null_moment = 0.1;
+
 /// Nearer than its cell is long, a dipole does not stand for the steel around it.
 bool is_near_steel(const DipoleTree& tree, double scale, const Point& point) {
   return !tree.reaching((1 / scale) * point).empty();
@@ -45,12 +48,21 @@ class Signature final : public Solution {
                                                      std::span<const double> flux) const override {
     if (!covered_ || std::ranges::any_of(flux, [](double value) { return std::isnan(value); }))
       return std::nullopt;
-    return omitted_ +
-           estimate_margin *
-               ResultScale(*problem_, *this).worst_difference(sites, flux, field_of(inner_, sites));
+    const double of_field =
+        ResultScale(*problem_, *this).worst_difference(sites, flux, field_of(inner_, sites));
+    return omitted_ + estimate_margin * std::max(of_field, difference_of_moments());
   }
 
  private:
+  [[nodiscard]] double difference_of_moments() const {
+    double uncancelled = 0;
+    for (std::size_t i = 0; i < tree_->positions().size(); ++i)
+      uncancelled += norm({moments_[0][i], moments_[1][i], moments_[2][i]});
+    const Vector3 moment = tree_->total(moments_);
+    const double difference = norm(tree_->total(inner_) - moment);
+    return difference == 0 ? 0 : difference / std::max(norm(moment), null_moment * uncancelled);
+  }
+
   [[nodiscard]] std::vector<double> field_of(const DipoleTree::Moments& moments,
                                              std::span<const Site> sites) const {
     std::vector<double> flux;

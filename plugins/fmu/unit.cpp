@@ -95,8 +95,8 @@ class Unit {
   void step(double duration) {
     // The number before the first conductivity is always zero, and stands for the air's.
     stepper_->set_conductivities(std::span(values_).subspan(first_conductivity - 1));
-    by_voltage ? hold_voltage(*stepper_, duration, values_[voltage_input])
-               : stepper_->step(duration, Drive::current(values_[current_input]));
+    stepper_->step(duration, by_voltage ? Drive::voltage(values_[voltage_input])
+                                        : Drive::current(values_[current_input]));
   }
 
   [[nodiscard]] std::vector<double> save() const {

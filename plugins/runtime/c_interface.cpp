@@ -188,8 +188,9 @@ int fluxloop_step_current(fluxloop_model* model, double duration, double current
 
 int fluxloop_step_voltage(fluxloop_model* model, double duration, double voltage,
                           fluxloop_terminal* terminal) {
-  return step_with(model, terminal,
-                   [&](fluxloop::Stepper& stepper) { hold_voltage(stepper, duration, voltage); });
+  return step_with(model, terminal, [&](fluxloop::Stepper& stepper) {
+    stepper.step(duration, fluxloop::Drive::voltage(voltage));
+  });
 }
 
 int fluxloop_set_conductivity(fluxloop_model* model, const char* region, double conductivity) {

@@ -12,17 +12,6 @@ namespace {
 /// Under this name the study finds a waveform that was given in memory.
 constexpr const char* waveform_path = "/the waveform that was set";
 
-/// Whether the document spells out a single value under this dotted key.
-bool is_written(const Node& node, std::string_view key) {
-  for (std::size_t i = 0; i < node.children.size(); ++i) {
-    const Node& child = node.children[i];
-    const std::string name = node.kind == Node::Kind::list ? std::to_string(i) : child.key;
-    if (key == name) return child.kind == Node::Kind::scalar;
-    if (key.starts_with(name + '.') && is_written(child, key.substr(name.size() + 1))) return true;
-  }
-  return false;
-}
-
 /// A case that is handed over gets a mesh for its own finest scale, whatever was asked before it.
 /// Where the mesh does not follow the scale, as a file's does not, cases within a factor of two
 /// share a solver and its work.
@@ -77,7 +66,7 @@ void Session::set(const std::string& key, double value) {
   }
   // Replacing one of the study's numbers needs no new study, which would read its files again.
   const Setting* setting = study_ && !document_changed_ ? study_->base().find(key) : nullptr;
-  if (setting == nullptr || !setting->number || !is_written(document_, key))
+  if (setting == nullptr || !setting->number || document_.find_value(key) == nullptr)
     return set_yaml(key, fmt::format("{}", value));
   numbers_[key] = value;
   job_.reset();

@@ -60,7 +60,7 @@ struct Trained {
   void rebuild_interpolation(const ModelFile& file) {
     const StoredStudy stored(file.file);
     Node document = stored.document(file.name);
-    for (const char* key : {"dataset", "surrogates", "probes", "output"})
+    for (const char* key : {"dataset", "surrogates", "output"})
       apply_override(document, fmt::format("{}=null", key));
     try {
       const Study study(std::move(document), InputFiles(stored.files));

@@ -72,6 +72,14 @@ TEST(FormatVersion2, ItsModelsOfTheCrossSectionStillGiveTheSolversField) {
   }
 }
 
+TEST(FormatVersion2, ANetworkWhoseSweepMovedAProbeStillAnswers) {
+  EXPECT_THAT(
+      test::Workspace().output_of(fmt::format(
+          "solve {} --set mesh.order=3 --set sweep=null --set tolerance=10 --model {}",
+          argument("examples/rail_section.yaml"), argument("tests/data/stored/2/moving_probe.h5"))),
+      HasSubstr("mlp answered"));
+}
+
 TEST(FormatVersion2, ItsReducedHullStillGivesTheReferenceField) {
   EXPECT_LT(error_of("../2/hull.h5", "hull", "signature.csv", "--set mesh.refinement=0.5"), 0.01);
 }

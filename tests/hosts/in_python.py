@@ -222,6 +222,15 @@ class InPython(unittest.TestCase):
         self.expect_wide(model.evaluate(BORE)[0])
         np.testing.assert_allclose(go_on(model), first, rtol=1e-9)
 
+    def test_a_state_that_the_first_release_saved_goes_on_as_the_same_run_would(self):
+        stored = ROOT / "tests/data/stored/2"
+        restored, whole = (fluxloop.Model(stored / "reduced.h5") for _ in range(2))
+        for model in restored, whole:
+            model.start(BORE, 1e5)
+        restored.restore_state(np.loadtxt(stored / "reduced_state.txt"))
+        whole.step_current(1e-4, 1e4)
+        np.testing.assert_allclose(go_on(restored), go_on(whole), rtol=1e-9)
+
     def test_what_the_solver_teaches_is_kept_and_saved_for_both_physics(self):
         hull = ROOT / "tests/data/stored/2/hull.h5"
         for path, key, value, points in [

@@ -56,9 +56,9 @@ TEST_P(Stepping, StepsGiveWhatTheWholePulseDoes) {
 }
 
 TEST_P(Stepping, AHeldVoltageEndsInOhmsLawForTheConductivitiesOfTheMoment) {
-  hold_voltage(*stepper_, 1, 2);
+  stepper_->step(1, Drive::voltage(2));
   stepper_->set_conductivities(std::array{0.0, 2e7, 3e7});
-  hold_voltage(*stepper_, 1, 2);
+  stepper_->step(1, Drive::voltage(2));
   const std::array conductances{2e7 * 0.006 * 0.018, 3e7 * 0.003 * 0.018};
   EXPECT_NEAR(stepper_->terminal().current / (conductances[0] + conductances[1]), 1, 1e-5);
   EXPECT_NEAR(stepper_->powers()[2] / (2 * conductances[1]), 1, 1e-5);

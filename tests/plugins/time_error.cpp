@@ -223,7 +223,7 @@ TEST(TimeError, SeededVoltagesAreHeldExactlyOverStepsOfAnyLength) {
       const double volts = random.normal();
       const double duration = usual * between(random, 1e-2, 1e2);
       const int steps = i % 4 == 0 ? 2000 : 1;
-      for (int j = 0; j < steps; ++j) hold_voltage(stepper, duration / steps, volts);
+      for (int j = 0; j < steps; ++j) stepper.step(duration / steps, Drive::voltage(volts));
       state[network.taus.size()] = volts;
       state = exponential(exact.rates * duration) * state;
       currents.push_back(stepper.terminal().current);

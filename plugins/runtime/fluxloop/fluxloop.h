@@ -60,7 +60,8 @@ int fluxloop_set_waveform(fluxloop_model* model, size_t count, const double* tim
    the real and the imaginary part for each. `times` has room for `capacity`. */
 int fluxloop_times(fluxloop_model* model, size_t capacity, double* times, size_t* count);
 /* B as [point][time][component], with room for `capacity` numbers. The estimate is the relative
- * error of the worst point, and 0 if the solver has answered. */
+ * error of the worst point, or of all together if they are over 100, and 0 if the solver has
+ * answered. */
 int fluxloop_evaluate(fluxloop_model* model, size_t count, const double* points, size_t capacity,
                       double* flux, double* error_estimate);
 
