@@ -9,8 +9,10 @@
 namespace fluxloop {
 namespace {
 
-constexpr double near_field_in_sections = 1.7;  // the diagonals of half a rail's section
-constexpr double least_margin = 0.12;           // of the blocks' diagonal
+constexpr double near_field_in_sections = 1.5;
+// The finite cells reach so far beyond the blocks that the infinite ones see only smooth fields.
+constexpr double margin_in_terminals = 1.7;  // Each is a diagonal.
+constexpr double margin_in_extents = 0.35;
 /// In the device's diagonals. The field there is under 1e-4 of the device's own, so a point
 /// beyond has most likely lost its unit.
 constexpr double farthest_point = 150;
@@ -91,14 +93,15 @@ FLUXLOOP_VECTOR_CLONES void write_distances_to_edges(const FoldedTile& tile,
 BlockGeometry::BlockGeometry(BlockLayout layout)
     : layout_(std::move(layout)),
       extent_(layout_.blocks.front().box),
-      near_field_(near_field_in_sections * layout_.terminal.diagonal()) {
+      near_field_(near_field_in_sections * layout_.section()) {
   for (const auto& block : layout_.blocks) extent_ = extent_.joined(block.box);
   const Box device = unfolded(extent_);
   for (std::size_t axis = 0; axis < 3; ++axis)
     unbounded_[axis] = std::isinf(layout_.air.high[axis]);
   // Between walls the currents' images never end, so there the cells must reach every point.
-  const double margin =
-      is_open() ? std::max(near_field_, least_margin * extent_.diagonal()) : device.diagonal();
+  const double margin = is_open() ? std::max(margin_in_terminals * layout_.terminal.diagonal(),
+                                             margin_in_extents * extent_.diagonal())
+                                  : device.diagonal();
   Box reach = layout_.air;
   for (std::size_t axis = 0; axis < 3; ++axis) {
     if (!unbounded_[axis]) continue;

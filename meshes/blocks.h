@@ -37,6 +37,11 @@ struct BlockLayout {
   [[nodiscard]] double copies(Mirror kind) const {
     return std::exp2(std::ranges::count(mirrors, kind));
   }
+  /// The side of a square with the terminal's area, in m.
+  [[nodiscard]] double section() const {
+    const auto [flat, shorter, longer] = terminal.axes_by_size();
+    return std::sqrt(terminal.size(shorter) * terminal.size(longer));
+  }
   /// The length along z that the totals of a cross-section are divided by, in m; otherwise 1.
   [[nodiscard]] double depth() const { return planar ? air.size(2) : 1; }
 };

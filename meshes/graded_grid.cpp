@@ -14,11 +14,12 @@ constexpr double first_cell_in_thicknesses = 0.8;
 constexpr double first_cell_in_remoteness = 0.1;  // For a face that lies far from the circuit.
 constexpr double growth_rate = 1.2;
 constexpr double growth_rate_outside = 1.55;  // In the air beyond the last face.
-// In open space the weak field of idle conductors, beyond the circuit, is all that a probe there
-// sees.
+// Open space holds each probe to its own field, which is weak outside and beside the idle
+// conductors beyond the circuit.
+constexpr double growth_rate_open = 1.1;
 constexpr double growth_rate_idle = 0.55;
-constexpr double idle_end_in_sections = 0.5;
-constexpr double infinite_cell_in_margins = 3;  // Half of its nodes lie within this distance.
+constexpr double idle_end_in_sections = 0.3;
+constexpr double infinite_cell_in_margins = 5;  // Half of its nodes lie within this distance.
 
 /// The cell size is first + growth * (the distance from a face).
 struct Grading {
@@ -85,14 +86,14 @@ GridLines graded_grid(const BlockGeometry& geometry, double skin_depth, double r
                       growth_rate / refinement};
       if (geometry.is_open() && remoteness > 0 && previous) {
         grading.first = std::min(
-            grading.first,
-            std::max(first, idle_end_in_sections * layout.terminal.diagonal()) / refinement);
+            grading.first, std::max(first, idle_end_in_sections * layout.section()) / refinement);
         grading.growth = previous->growth = growth_rate_idle / refinement;
       }
       extend(lines[axis], face, previous, grading);
       previous = grading;
     }
-    if (previous) previous->growth = growth_rate_outside / refinement;
+    if (previous)
+      previous->growth = (geometry.is_open() ? growth_rate_open : growth_rate_outside) / refinement;
     extend(lines[axis], layout.air.high[axis], previous, std::nullopt);
     if (geometry.unbounded()[axis]) {
       const double margin = layout.air.high[axis] - geometry.extent().high[axis];

@@ -6,6 +6,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "meshes/blocks.h"
 #include "plugins/modules.h"
 #include "tests/support/probe_error.h"
 #include "tests/support/workspace.h"
@@ -251,6 +252,33 @@ TEST(OpenSpace, ThinRailsHaveTheFieldOfALoopOfWireEverywhere) {
     EXPECT_LT(relative_error(std::span(flux).subspan(3 * i, 3), field_of_loop(loop, points[i])),
               0.003)
         << describe(points[i]);
+  }
+}
+
+// The cells give the field near the conductors, and the sum over the currents gives it beyond.
+TEST(OpenSpace, TheFieldIsContinuousAlongRaysFromAnyPartOfRandomRails) {
+  Random random(4, 0);
+  for (int device = 0; device < 3; ++device) {
+    const double width = 0.002 + 0.01 * random.uniform();
+    const double height = 0.005 + 0.055 * random.uniform();
+    const Solved solved(
+        {fmt::format("mesh={{builtin: rail, rail_width: {}, rail_height: {}}}", width, height),
+         "time=null", "frequencies=[0]", "excitation={current: 1 A}", "sweep=null"});
+    const auto& geometry =
+        dynamic_cast<const BlockGeometry&>(solved.study.base().problem->geometry());
+    std::vector<Point> pairs;
+    for (int ray = 0; ray < 200; ++ray) {
+      Point near = random.in(geometry.layout().blocks.front().box);
+      Point far = near + 0.1 * Vector3{random.uniform(), random.uniform(), 0.5 + random.uniform()};
+      for (int halving = 0; halving < 25; ++halving) {
+        const Point middle = 0.5 * (near + far);
+        (geometry.is_far(middle) ? far : near) = middle;
+      }
+      pairs.insert(pairs.end(), {near, far});
+    }
+    const std::vector<double> flux = solved.solution->flux_density(sites_at(pairs, 0, 1));
+    for (std::span rest = flux; !rest.empty(); rest = rest.subspan(6))
+      EXPECT_LT(relative_error(rest.first(3), rest.subspan(3, 3)), 0.003) << width << ' ' << height;
   }
 }
 
