@@ -15,8 +15,8 @@ constexpr double smallest_doubtful = 2;
 /// In m and m3: beyond the largest ships, and some ten thousand tonnes.
 constexpr double largest_metal_device = 600;
 constexpr double most_solid_metal = 2000;
-/// Of the device's size. Probes within five sizes of a device that is drawn in mm are this close.
-constexpr double huddle = 0.005;
+/// Of the device's size. Probes within ten sizes of a device that is drawn in mm are this close.
+constexpr double huddle = 0.01;
 
 /// How far from the origin the farthest probe lies, in m.
 double reach_of_probes(const Section& study) {
