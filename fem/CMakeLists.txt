@@ -8,7 +8,7 @@ if(FLUXLOOP_FEM)
     SOURCES cell_quadrature.cpp discretisation.cpp quadratic_element.cpp
       fast_diagonalisation.cpp laplace_inverse.cpp mesh_poisson.cpp mesh_quadrature.cpp
     PUBLIC PkgConfig::OpenBLAS fluxloop_meshes fluxloop_sparse_solver
-    PRIVATE fluxloop_dealii Eigen3::Eigen PkgConfig::PETSc MPI::MPI_CXX)
+    PRIVATE fluxloop_dealii PkgConfig::PETSc MPI::MPI_CXX)
 endif()
 
 add_subdirectory(eddy_current)

@@ -4,7 +4,6 @@
 #include <deal.II/fe/fe_q.h>
 #include <deal.II/fe/fe_simplex_p.h>
 
-#include <Eigen/QR>
 #include <algorithm>
 #include <functional>
 #include <map>
@@ -33,21 +32,6 @@ std::vector<Vector3> mapped(std::span<const double> gradients, const Jacobian& j
                      gradients[2 * count + node] * jacobian.inverse[2]);
   }
   return result;
-}
-
-/// Changes the weights of a gradient at the origin as little as makes them exact for the harmonic
-/// polynomials of degree 2. A curved or graded cell's own are exact only for those of degree 1.
-void make_exact(std::span<Vector3> weights, std::span<const Point> nodes) {
-  constexpr int count = 9;
-  Eigen::MatrixXd values(nodes.size(), count);
-  for (Eigen::Index i = 0; const auto& [x, y, z] : nodes)
-    values.row(i++) << x, y, z, 1, x * y, x * z, y * z, x * x - y * y, 2 * z * z - x * x - y * y;
-  Eigen::Map<Eigen::Matrix3Xd> gradient(weights.front().data(), 3, values.rows());
-  const Eigen::MatrixXd change =
-      (Eigen::MatrixXd::Identity(3, count) - gradient * values) *
-      values.householderQr().solve(Eigen::MatrixXd::Identity(values.rows(), values.rows()));
-  // The nodes of a sliver cannot tell those polynomials apart.
-  if (change.norm() < 0.5 * gradient.norm()) gradient += change;
 }
 
 }  // namespace
@@ -84,9 +68,9 @@ struct QuadraticElement::Reference {
     };
     for (const auto& point : rule.get_points())
       evaluate({point[0], point[1], dim == 3 ? point[dim - 1] : 0}, values, gradients);
+    std::vector<double> unused;
     for (const auto& face : kind.faces)
-      evaluate(mean_of(kind.corners, face), face_values.emplace_back(),
-               face_gradients.emplace_back());
+      evaluate(mean_of(kind.corners, face), unused, face_gradients.emplace_back());
   }
 
   void straighten(std::span<Point> nodes) const {
@@ -119,8 +103,7 @@ struct QuadraticElement::Reference {
   std::vector<double> weights;
   std::vector<double> values;
   std::vector<double> gradients;
-  std::vector<std::vector<double>> face_values;  ///< At the middle of each.
-  std::vector<std::vector<double>> face_gradients;
+  std::vector<std::vector<double>> face_gradients;  ///< At the middle of each.
 };
 
 QuadraticElement::QuadraticElement(Shape shape, unsigned copies) {
@@ -221,18 +204,11 @@ std::vector<Vector3> QuadraticElement::gradients_on_face(const Mesh& mesh,
                                                          std::size_t face) const {
   const std::vector<double>& gradients = reference_->face_gradients[face];
   std::vector<Point> nodes = points_at(cell, mesh.nodes);
-  Point middle{};
-  for (std::size_t node = 0; node < nodes.size(); ++node)
-    middle = middle + reference_->face_values[face][node] * nodes[node];
-  for (Point& node : nodes) node = node - middle;
-  std::vector<Point> flattened = nodes;
-  reference_->straighten(flattened);
   const Jacobian curved(nodes, gradients);
-  const Jacobian straight(flattened, gradients);
-  std::vector<Vector3> weights = mapped(
-      gradients, curved.determinant / straight.determinant > least_determinant ? curved : straight);
-  make_exact(weights, nodes);
-  return weights;
+  reference_->straighten(nodes);
+  const Jacobian straight(nodes, gradients);
+  return mapped(gradients,
+                curved.determinant / straight.determinant > least_determinant ? curved : straight);
 }
 
 }  // namespace fluxloop

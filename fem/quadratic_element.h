@@ -37,7 +37,7 @@ class QuadraticElement {
                                           const World& ranks = World::alone()) const;
   [[nodiscard]] Location locate(const Mesh& mesh, std::span<const std::size_t> cell,
                                 const Point& point) const;
-  /// The weights of a volume's nodes in the gradient of a harmonic field, at the middle of a face.
+  /// The gradients of the shape functions of a volume's cell, at the middle of one of its faces.
   [[nodiscard]] std::vector<Vector3> gradients_on_face(const Mesh& mesh,
                                                        std::span<const std::size_t> cell,
                                                        std::size_t face) const;

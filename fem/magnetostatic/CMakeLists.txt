@@ -10,6 +10,6 @@ set_source_files_properties(dipole_tree.cpp PROPERTIES COMPILE_OPTIONS "-fno-mat
 
 if(FLUXLOOP_FEM)
   fluxloop_module(magnetostatic
-    SOURCES layout.cpp potential.cpp solution.cpp solver.cpp teacher.cpp
-    PRIVATE fluxloop_fem fluxloop_air_mesher fluxloop_magnetostatic_reduced)
+    SOURCES layout.cpp potential.cpp shell_sides.cpp shell_slopes.cpp solution.cpp solver.cpp teacher.cpp
+    PRIVATE fluxloop_fem fluxloop_air_mesher fluxloop_magnetostatic_reduced Boost::headers)
 endif()

@@ -8,26 +8,6 @@
 #include "meshes/topology.h"
 
 namespace fluxloop::magnetostatic {
-namespace {
-
-// A plate on solid steel lies wholly on its other side, and within steel it only adds to the flux
-// along it.
-void add_sides(SteelLayout& layout, std::span<const Topology::Face> faces) {
-  const auto in_air = [&](const Topology::Face& face) {
-    return !layout.materials[face.part].steel;
-  };
-  for (const Topology::Face& face : faces) {
-    const Part& part = layout.mesh.parts[face.part];
-    const auto nodes = part.cell(face.cell);
-    layout.sides.push_back(
-        {in_air(face) ? 1 / static_cast<double>(std::ranges::count_if(faces, in_air)) : 0,
-         {nodes.begin(), nodes.end()},
-         QuadraticElement::of(part.shape).gradients_on_face(layout.mesh, nodes, face.side)});
-  }
-  layout.sides.resize(layout.sides.size() + 2 - faces.size());
-}
-
-}  // namespace
 
 SteelLayout lay_out(const SteelMesh& steel, double refinement, const LinearMethod& method) {
   SteelLayout layout{.method = method,
@@ -50,10 +30,9 @@ SteelLayout lay_out(const SteelMesh& steel, double refinement, const LinearMetho
     std::ranges::copy(QuadraticElement::of(part.shape).rule(part).positions(mesh.nodes),
                       std::back_inserter(dipoles));
   }
-  for (const Part& part : mesh.parts) {
-    for (std::size_t cell = 0; part.is_surface() && cell < part.size(); ++cell)
-      add_sides(layout, topology.under(part, cell));
-  }
+  std::vector<bool> is_steel;
+  for (const Part& part : mesh.parts) is_steel.push_back(steel.is_steel(part));
+  layout.shells = find_shell_sides(mesh, topology, is_steel);
   layout.dipoles = DipoleTree::cluster(dipoles);
   return layout;
 }
@@ -81,7 +60,8 @@ SteelLayout SteelCutter::operator()(int rank) {
   SteelLayout piece{whole_.method, whole_.materials, whole_.origin, {whole_.mesh.source}};
   std::vector<std::size_t> places;
   auto next = cells_[rank].begin();
-  std::span<const ShellSide> sides = whole_.sides;
+  std::span<const ShellSide> sides = whole_.shells.sides;
+  piece.shells.areas = whole_.shells.areas;
   for (std::size_t i = 0, first = 0, first_dipole = 0; i < whole_.mesh.parts.size(); ++i) {
     const Part& part = whole_.mesh.parts[i];
     const std::size_t each = dipoles_per_cell_[i];
@@ -92,10 +72,15 @@ SteelLayout SteelCutter::operator()(int rank) {
                         std::back_inserter(places));
     }
     piece.mesh.parts.push_back(cut(part, cells, nodes_));
+    const std::span<const int> sectors = whole_.shells.sectors[i];
+    const std::size_t corners = sectors.empty() ? 0 : info(part.shape).corners.size();
+    auto own_sectors = std::back_inserter(piece.shells.sectors.emplace_back());
+    for (const std::size_t cell : cells)
+      std::ranges::copy(sectors.subspan(cell * corners, corners), own_sectors);
     if (part.is_surface()) {
       for (std::size_t side = 0; side < 2 * cells.size(); ++side) {
         for (std::size_t& node :
-             piece.sides.emplace_back(sides[2 * cells[side / 2] + side % 2]).nodes)
+             piece.shells.sides.emplace_back(sides[2 * cells[side / 2] + side % 2]).nodes)
           node = nodes_.add(node);
       }
       sides = sides.subspan(2 * part.size());

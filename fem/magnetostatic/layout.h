@@ -1,21 +1,11 @@
 #pragma once
 
+#include "fem/magnetostatic/shell_sides.h"
 #include "fem/sparse_solver.h"
 #include "meshes/partition.h"
 #include "meshes/steel.h"
 
 namespace fluxloop::magnetostatic {
-
-/// The volume's cell on one side of a shell's.
-struct ShellSide {
-  double share = 0;  ///< Of the plate's thickness.
-  std::vector<std::size_t> nodes;
-  std::vector<Vector3> gradients;  ///< Their weights in that at the middle of the shell's cell.
-};
-
-inline auto members_of(ShellSide& own) {
-  return std::tie(own.share, own.nodes, own.gradients);
-}
 
 /// All that the solver needs of the steel and its air, or of one rank's piece of them. Every piece
 /// has every part, with or without cells.
@@ -31,13 +21,13 @@ struct SteelLayout {
   Mesh mesh;
   std::vector<std::size_t> keys;  ///< The whole mesh's number for each node.
   Outline boundary;
-  BoxTree dipoles;               ///< Of the steel's Gauss points.
-  std::vector<ShellSide> sides;  ///< Two for each cell of the shells, in the order of the parts.
+  BoxTree dipoles;  ///< Of the steel's Gauss points.
+  ShellSides shells;
 };
 
 inline auto members_of(SteelLayout& own) {
   return std::tie(own.method, own.materials, own.origin, own.mesh, own.keys, own.boundary,
-                  own.dipoles, own.sides);
+                  own.dipoles, own.shells);
 }
 
 /// Meshes the air if need be.

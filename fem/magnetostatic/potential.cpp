@@ -29,7 +29,7 @@ PotentialSolver::PotentialSolver(World ranks, SteelLayout layout)
       origin_(layout.origin),
       unknowns_(mesh_.nodes.size(), -1),
       boundary_(std::move(layout.boundary)),
-      sides_(std::move(layout.sides)) {
+      slopes_(ranks_, std::move(layout.shells)) {
   std::vector<bool> numbered(mesh_.nodes.size());
   for (const std::size_t node : boundary_.nodes) numbered[node] = true;
   const auto number = [&](std::span<const std::size_t> nodes) {
@@ -41,7 +41,7 @@ PotentialSolver::PotentialSolver(World ranks, SteelLayout layout)
   };
   for (const Part& part : mesh_.parts) number(part.nodes);
   // The air beside a shell may be another rank's.
-  for (const ShellSide& side : sides_) number(side.nodes);
+  for (const ShellSide& side : slopes_.sides()) number(side.nodes);
   matrix_ = std::make_unique<SparseSolver>(ranks_, layout.method,
                                            PieceNodes{layout.keys, mesh_.nodes}, unknowns_);
   blocks_.reserve(mesh_.parts.size());
@@ -50,6 +50,7 @@ PotentialSolver::PotentialSolver(World ranks, SteelLayout layout)
     const auto [region, steel] = layout.materials[blocks_.size()];
     Block& block =
         blocks_.emplace_back(Block{&part, region, steel, {}, quadrature.laplace_matrices()});
+    slopes_.add_part(blocks_.size() - 1, part, block.matrices);
     if (block.steel) block.quadrature = std::move(quadrature);
     std::vector<int> unknowns;
     for (const std::size_t node : part.nodes) unknowns.push_back(unknowns_[node]);
@@ -65,7 +66,7 @@ void PotentialSolver::place_dipoles(BoxTree tree) {
     if (!block.steel) continue;
     std::ranges::copy(block.quadrature.positions(mesh_.nodes), std::back_inserter(positions));
     for (std::size_t cell = 0; cell < block.part->size(); ++cell) {
-      const std::size_t layer = normals_.size();
+      const std::size_t layer = plating_.regions.size();
       if (block.part->is_surface()) add_to_plating(block, cell);
       owners_.resize(owners_.size() + block.quadrature.points, steel_cells_.size());
       reaches.resize(owners_.size(), mesh_.box_of(block.part->cell(cell)).diagonal());
@@ -77,18 +78,16 @@ void PotentialSolver::place_dipoles(BoxTree tree) {
 
 void PotentialSolver::add_to_plating(const Block& block, std::size_t cell) {
   const CellQuadrature& rule = block.quadrature;
-  Vector3 sum{};
+  const std::size_t layer = plating_.regions.size();
   for (std::size_t i = 0; i < rule.points; ++i) {
     const Vector3 area = rule.weights[cell * rule.points + i] * rule.normal(cell * rule.points + i);
     plating_.dipoles.push_back(static_cast<double>(owners_.size() + i));
-    plating_.cells.push_back(static_cast<double>(normals_.size()));
+    plating_.cells.push_back(static_cast<double>(layer));
     plating_.areas.insert(plating_.areas.end(), area.begin(), area.end());
-    sum = sum + area;
   }
   plating_.regions.push_back(block.region);
-  for (const ShellSide& side : std::span(sides_).subspan(2 * normals_.size(), 2))
+  for (const ShellSide& side : std::span(slopes_.sides()).subspan(2 * layer, 2))
     plating_.shares.push_back(side.share);
-  normals_.push_back((1 / norm(sum)) * sum);
 }
 
 void PotentialSolver::set_coefficients(const Coefficients& coefficients) {
@@ -123,8 +122,9 @@ void PotentialSolver::add_load(const Block& block, double factor, std::span<cons
 
 Response PotentialSolver::solve(std::span<const double> boundary_values,
                                 std::span<const double> drives, std::span<const double> driver,
-                                Plating::Magnetisation across) const {
-  Response response{std::vector<double>(mesh_.nodes.size()), {}, std::move(across.cells)};
+                                const Plating::Magnetisation* across) const {
+  Response response{std::vector<double>(mesh_.nodes.size())};
+  if (across != nullptr) response.layers = across->cells;
   for (std::size_t i = 0; !boundary_values.empty() && i < boundary_.nodes.size(); ++i)
     response.potential[boundary_.nodes[i]] = boundary_values[boundary_.indices[i]];
   std::vector<double> load(unknown_count_);
@@ -133,12 +133,11 @@ Response PotentialSolver::solve(std::span<const double> boundary_values,
     block.steel ? add_load(block, drives.empty() ? 0 : drives[block.region], driver, load)
                 : add_load(block, -1, response.potential, load);
   }
-  for (std::size_t i = 0; i < across.moments.size(); ++i) {
-    const auto& [share, nodes, gradients] = sides_[i];
-    for (std::size_t j = 0; j < nodes.size(); ++j) {
-      if (const int unknown = unknowns_[nodes[j]]; unknown >= 0)
-        load[unknown] += across.moments[i] * dot(normals_[i / 2], gradients[j]);
-    }
+  const std::vector<double> of_layers = across != nullptr
+                                            ? slopes_.load_of(across->moments, unknowns_.size())
+                                            : std::vector<double>();
+  for (std::size_t node = 0; node < of_layers.size(); ++node) {
+    if (unknowns_[node] >= 0) load[unknowns_[node]] += of_layers[node];
   }
   const std::vector<double> solution = matrix_->solve(load);
   for (std::size_t node = 0; node < unknowns_.size(); ++node) {
@@ -190,15 +189,6 @@ std::vector<double> PotentialSolver::weights_in_steel() const {
   return weights;
 }
 
-std::vector<double> PotentialSolver::slopes_across(std::span<const double> field) const {
-  std::vector<double> slopes(sides_.size());
-  for (std::size_t i = 0; i < sides_.size(); ++i) {
-    for (std::size_t j = 0; j < sides_[i].nodes.size(); ++j)
-      slopes[i] += field[sides_[i].nodes[j]] * dot(normals_[i / 2], sides_[i].gradients[j]);
-  }
-  return slopes;
-}
-
 Response PotentialSolver::respond_to(std::span<const double> sources) {
   Response sum;
   for (std::size_t i = 0; i < sources.size(); ++i) {
@@ -224,9 +214,9 @@ std::array<Response, 2> PotentialSolver::respond(int region, std::size_t axis) c
   if (std::ranges::max(coefficients_.reluctivities) == 0) return {std::move(along)};
   std::vector<Vector3> vectors(drives.size());
   for (std::size_t i = 0; i < drives.size(); ++i) vectors[i][axis] = drives[i];
-  Response across = settle(
-      solve({}, {}, {}, plating_.magnetise(coefficients_, vectors, slopes_across(along.potential))),
-      search);
+  const Plating::Magnetisation layers =
+      plating_.magnetise(coefficients_, vectors, slopes_across(along.potential));
+  Response across = settle(solve({}, {}, {}, &layers), search);
   return {std::move(along), std::move(across)};
 }
 

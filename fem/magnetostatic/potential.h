@@ -8,6 +8,7 @@
 #include "fem/magnetostatic/dipole_tree.h"
 #include "fem/magnetostatic/layout.h"
 #include "fem/magnetostatic/plating.h"
+#include "fem/magnetostatic/shell_slopes.h"
 #include "fem/quadratic_element.h"
 
 namespace fluxloop::magnetostatic {
@@ -57,7 +58,9 @@ class PotentialSolver {
   [[nodiscard]] std::vector<Vector3> gradient_in_steel(std::span<const double> field) const;
   [[nodiscard]] std::vector<double> weights_in_steel() const;
   /// Along the normal of each cell of the plating, as [cell][side].
-  [[nodiscard]] std::vector<double> slopes_across(std::span<const double> field) const;
+  [[nodiscard]] std::vector<double> slopes_across(std::span<const double> field) const {
+    return slopes_.of(field);
+  }
   [[nodiscard]] const Plating& plating() const { return plating_; }
 
   [[nodiscard]] int most_iterations() const { return matrix_->most_iterations(); }
@@ -95,7 +98,7 @@ class PotentialSolver {
   /// in the solids.
   [[nodiscard]] Response solve(std::span<const double> boundary_values,
                                std::span<const double> drives, std::span<const double> driver,
-                               Plating::Magnetisation across = {}) const;
+                               const Plating::Magnetisation* across = nullptr) const;
   /// Brings the boundary of such a solution to the potential of its magnetisation.
   [[nodiscard]] Response settle(Response response, Search& search) const;
   [[nodiscard]] std::pair<Response, std::vector<double>> new_direction(
@@ -109,10 +112,9 @@ class PotentialSolver {
   std::vector<int> unknowns_;  ///< For each node; negative on the boundary.
   std::size_t unknown_count_ = 0;
   Outline boundary_;
+  ShellSlopes slopes_;
   std::unique_ptr<SparseSolver> matrix_;
   std::unique_ptr<DipoleTree> dipoles_;
-  std::vector<ShellSide> sides_;
-  std::vector<Vector3> normals_;  ///< Of the plating's cells.
   Plating plating_;
   Coefficients coefficients_;
   std::map<std::size_t, Response> units_;

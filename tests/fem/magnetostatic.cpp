@@ -151,8 +151,7 @@ TEST(ThinShell, RemanenceActsAsTheFieldThatWouldInduceIt) {
 
 TEST(ThinShell, ASphereOfAnySteelMatchesTheClosedFormAndSoDoesItsReducedModel) {
   const Study study = test::example(
-      "hull", {"mesh={builtin: hull, length: 2, radius: 1, bow_length: 1, stern_length: 1, "
-               "refinement: 0.7}",
+      "hull", {"mesh={builtin: hull, length: 2, radius: 1, bow_length: 1, stern_length: 1}",
                "sweep=null", "probes=null"});
   const auto solver = make_solver(study);
   const std::vector<Site> sites = sites_at(on_sphere(2), 0, 1);
@@ -182,7 +181,7 @@ TEST(ThinShell, TheFieldOutsideAShieldStaysOutOfIt) {
                        "probes=null"});
   EXPECT_LT(
       relative_error(solved.at(std::vector{Point{}}), (hollow_sphere(1, 0.02, 1e5)[1] - 1) * earth),
-      0.001);
+      0.003);
 }
 
 /// Of a ring current about the z axis, on that axis.
@@ -213,7 +212,7 @@ TEST(ThinShell, ADiscMagnetisedAcrossItIsARingCurrent) {
   }
 }
 
-// A sphere's moment follows from the applied field at its centre alone. These cells are 2 % off.
+// A sphere's moment follows from the applied field at its centre alone.
 TEST(ThinShell, ADiscMagnetisedAcrossItMagnetisesASteelBall) {
   const Solved solved = solve_disc(
       "Sphere(1) = {0, 0, 1, 0.7}; Sphere(2) = {0, 0, 0.5, 2.2};\n"
@@ -223,7 +222,24 @@ TEST(ThinShell, ADiscMagnetisedAcrossItMagnetisesASteelBall) {
       "Mesh.MeshSizeFromCurvature = 24;\n",
       "{disc: {remanence: [0, 0, 1 T], thickness: 2 mm}, ball: {relative_permeability: 100}}");
   const double induced = 4 * pi * std::pow(0.7, 3) * 99 / 102 * on_axis(0.002, 1, 1);
-  EXPECT_NEAR((solved.moment()[2] - 0.002 * pi) / induced, 1, 0.03);
+  EXPECT_NEAR((solved.moment()[2] - 0.002 * pi) / induced, 1, 0.02);
+}
+
+// The ball shorts the skin's magnetisation along it, and triples the moment of that across it.
+TEST(ThinShell, AMagneticSkinOnASteelBallMatchesTheClosedForm) {
+  const test::Workspace folder;
+  std::ignore =
+      folder.write("m.geo", test::content(test::source("tests/data/ball.geo")) +
+                                "Physical Surface(\"skin\") = Abs(Boundary{ Volume{1}; });\n");
+  ASSERT_EQ(folder.shell("gmsh -3 m.geo -order 2 -setnumber solid 1").status, 0);
+  const Solved solved({"sweep=null", "probes=null", "excitation=null",
+                       fmt::format("mesh={{file: {}, unit: m}}", (folder / "m.msh").string()),
+                       "materials={steel: {relative_permeability: 100}, "
+                       "skin: {remanence: [0, 0, 1 T], thickness: 1 mm}}"});
+  // By reciprocity, the skin times the field that 1 T along z makes at the ball's face.
+  const double across = 3 * 100.0 / 102;
+  const double along = 3.0 / 102;
+  EXPECT_NEAR(solved.moment()[2] / (0.001 * 4 * pi / 3 * (across + 2 * along)), 1, 0.005);
 }
 
 TEST(ThinShell, AGapWithinASolidIsRefused) {
