@@ -96,19 +96,7 @@ BlockGeometry::BlockGeometry(BlockLayout layout)
       near_field_(near_field_in_sections * layout_.section()) {
   for (const auto& block : layout_.blocks) extent_ = extent_.joined(block.box);
   const Box device = unfolded(extent_);
-  for (std::size_t axis = 0; axis < 3; ++axis)
-    unbounded_[axis] = std::isinf(layout_.air.high[axis]);
-  // Between walls the currents' images never end, so there the cells must reach every point.
-  const double margin = is_open() ? std::max(margin_in_terminals * layout_.terminal.diagonal(),
-                                             margin_in_extents * extent_.diagonal())
-                                  : device.diagonal();
-  Box reach = layout_.air;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    if (!unbounded_[axis]) continue;
-    layout_.air.high[axis] = extent_.high[axis] + margin;
-    reach.high[axis] = is_open() ? farthest_point * device.diagonal() : layout_.air.high[axis];
-  }
-  domain_ = unfolded(reach);
+  bound_air();
   for (const auto& block : layout_.blocks) {
     Box& box = extended_.emplace_back(block.box);
     for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -133,6 +121,23 @@ BlockGeometry::BlockGeometry(BlockLayout layout)
       }
     }
   }
+}
+
+void BlockGeometry::bound_air() {
+  const double size = unfolded(extent_).diagonal();
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    unbounded_[axis] = std::isinf(layout_.air.high[axis]);
+  // Between walls the currents' images never end, so there the cells must reach every point.
+  const double margin = is_open() ? std::max(margin_in_terminals * layout_.terminal.diagonal(),
+                                             margin_in_extents * extent_.diagonal())
+                                  : size;
+  Box reach = layout_.air;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (!unbounded_[axis]) continue;
+    layout_.air.high[axis] = extent_.high[axis] + margin;
+    reach.high[axis] = is_open() ? farthest_point * size : layout_.air.high[axis];
+  }
+  domain_ = unfolded(reach);
 }
 
 bool BlockGeometry::is_open() const {

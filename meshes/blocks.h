@@ -77,6 +77,8 @@ class BlockGeometry final : public TiledGeometry {
   void write_edge_distances(const FoldedTile& tile, double* distances) const override;
 
  private:
+  /// Ends the finite cells and the domain along each axis that has no wall.
+  void bound_air();
   [[nodiscard]] Box unfolded(Box box) const;
 
   BlockLayout layout_;

@@ -32,6 +32,18 @@ bool on_triangle(const std::array<Point, 4>& corners, const Point& point, double
   return std::abs(dot(point - corners[0], normal)) <= reach * norm(normal);
 }
 
+[[noreturn]] void refuse_unlisted(const Mesh& mesh, const Part& surface) {
+  if (surface.name.empty()) {
+    throw InputError(
+        "{}: some surfaces are in no named group. Add them to a Physical Surface(\"name\").",
+        mesh.source);
+  }
+  throw InputError(
+      "{0}: surface \"{1}\" has no entry under materials. Add {1}: {{relative_permeability: 300, "
+      "thickness: 0.01 m}}, with a permeability of 1 if it is no steel.",
+      mesh.source, surface.name);
+}
+
 void check_shells_are_single(const Mesh& mesh) {
   std::set<CornerKey> seen;
   for (const Part& part : mesh.parts) {
@@ -70,37 +82,33 @@ SteelMesh::SteelMesh(const Mesh& given, std::vector<std::string> regions, std::v
 void SteelMesh::check_fit(const Mesh& given) {
   const Topology topology(given);
   const std::vector<bool> on_boundary = topology.boundary_nodes();
+  const auto is_solid = [&](const Topology::Face& face) {
+    return is_steel(given.parts[face.part]);
+  };
   const Part* exposed = nullptr;
-  bool has_solid = false;
   for (const Part& part : given.parts) {
-    has_solid = has_solid || (is_steel(part) && !part.is_surface());
     if (is_steel(part) &&
         std::ranges::any_of(part.nodes, [&](std::size_t node) { return on_boundary[node]; }))
       exposed = &part;
     for (std::size_t i = 0; part.is_surface() && i < part.size(); ++i) {
       const auto faces = topology.under(part, i);
       if (is_steel(part) && faces.size() != 2) exposed = &part;
-      const auto solids = std::ranges::count_if(
-          faces, [&](const auto& face) { return is_steel(given.parts[face.part]); });
-      for (std::size_t side = 0; is_steel(part) && solids == 2 && side < 2; ++side)
-        embedded_.insert({region_of(part), region_of(given.parts[faces[side].part])});
+      const auto solids = std::ranges::count_if(faces, is_solid);
+      if (is_steel(part) && solids == 2) {
+        embedded_.insert({region_of(part), region_of(given.parts[faces[0].part])});
+        embedded_.insert({region_of(part), region_of(given.parts[faces[1].part])});
+      }
       // A surface with air on both sides is a plate, and to leave it out would be a wrong answer.
       const bool bounds_something = faces.size() == 1 || solids > 0;
       if (is_steel(part) || bounds_something || (part.name.empty() && !faces.empty())) continue;
-      if (part.name.empty()) {
-        throw InputError(
-            "{}: some surfaces are in no named group. Add them to a Physical Surface(\"name\").",
-            given.source);
-      }
-      throw InputError(
-          "{0}: surface \"{1}\" has no entry under materials. Add {1}: {{relative_permeability: "
-          "300, "
-          "thickness: 0.01 m}}, with a permeability of 1 if it is no steel.",
-          given.source, part.name);
+      refuse_unlisted(given, part);
     }
   }
   needs_air_ = exposed != nullptr;
-  if (exposed != nullptr && has_solid) {
+  const auto is_steel_volume = [&](const Part& part) {
+    return is_steel(part) && !part.is_surface();
+  };
+  if (needs_air_ && std::ranges::any_of(given.parts, is_steel_volume)) {
     throw InputError(
         "{}: \"{}\" is not surrounded by meshed air. With solid steel, add a volume of air around "
         "it all, and join the parts with BooleanFragments.",

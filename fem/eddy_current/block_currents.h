@@ -18,8 +18,9 @@ class BlockCurrents {
   /// B and A have the symmetry of `mirrors`, on which an odd component of the current vanishes.
   BlockCurrents(const NodalModes& modes, const Mirrors& mirrors);
 
-  /// So many elements along each axis, with the same moments as the currents in a part of a block.
-  [[nodiscard]] Elements lump(std::size_t block, const Box& part,
+  /// So many elements along each axis, with the same moments as the currents in a part of the block
+  /// of this index.
+  [[nodiscard]] Elements lump(std::size_t index, const Box& part,
                               const std::array<std::size_t, 3>& counts) const;
 
  private:

@@ -49,6 +49,17 @@ MatrixXd solved(const MatrixXd& factor, MatrixXd right) {
   return right;
 }
 
+/// A step from some lengths and then a nugget, forth or back along each of them in turn. The last
+/// direction stretches all lengths at once, and the nugget goes with their fourth power.
+std::vector<double> neighbour(std::vector<double> point, std::size_t move, double factor) {
+  const std::size_t size = point.size() - 1;
+  const std::size_t axis = move / 2;
+  const double step = move % 2 == 0 ? factor : 1 / factor;
+  for (std::size_t i = 0; i < size; ++i) point[i] *= i == axis || axis > size ? step : 1;
+  if (axis >= size) point.back() /= std::pow(step, 4);
+  return point;
+}
+
 }  // namespace
 
 // This is a Cholesky factorisation with pivoting, for lengths of a quarter of each range.
@@ -116,14 +127,8 @@ void GaussianProcess::fit(double least_noise) {
   for (const double factor : {2.0, 1.3}) {
     for (bool moved = true; moved;) {
       moved = false;
-      // The last direction stretches all lengths at once. The nugget goes with their fourth power.
       for (std::size_t move = 0; move < 2 * (size + 2); ++move) {
-        const std::size_t axis = move / 2;
-        const double step = move % 2 == 0 ? factor : 1 / factor;
-        std::vector<double> point = best;
-        for (std::size_t i = 0; i < size; ++i) point[i] *= i == axis || axis > size ? step : 1;
-        if (axis >= size) point.back() /= std::pow(step, 4);
-        if (const double cost = adopt(point); cost < least - 0.01) {
+        if (const double cost = adopt(neighbour(best, move, factor)); cost < least - 0.01) {
           least = cost;
           best = lengths_;
           best.push_back(nugget_);

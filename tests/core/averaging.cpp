@@ -100,7 +100,7 @@ TEST(Averaging, AnInstrumentsNoiseGoesWhateverItsBandwidthAndItsSteps) {
     const double noise = between(random, 1e-3, 0.02);
     Waveform record =
         record_of(random, 300'000, noise, 0.25 * (trial % 4), [](double) { return 0; });
-    const double step = noise * (trial / 4);
+    const double step = noise * std::floor(trial / 4.0);
     for (double& value : record.values) value = step > 0 ? step * std::round(value / step) : value;
     EXPECT_LT(averaged(record).times.size(), 4000) << trial;
   }

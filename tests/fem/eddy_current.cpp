@@ -239,11 +239,12 @@ std::vector<Point> near_and_far(const Point& centre, std::size_t count) {
 // The plane of the terminals mirrors the loop. The current cuts the corners of wires this thin by
 // too little to matter.
 TEST(OpenSpace, ThinRailsHaveTheFieldOfALoopOfWireEverywhere) {
+  const std::string wires =
+      "mesh={builtin: rail, rail_width: 0.2 mm, rail_height: 0.2 mm, armature_length: 0.2 mm, "
+      "rail_spacing: 99.8 mm, armature_position: 299.9 mm, rail_length: 0.5 m, "
+      "leg_width: 0.1 mm, leg_length: 0.1 mm, order: 4}";
   const Solved solved(
-      {"mesh={builtin: rail, rail_width: 0.2 mm, rail_height: 0.2 mm, armature_length: 0.2 mm, "
-       "rail_spacing: 99.8 mm, armature_position: 299.9 mm, rail_length: 0.5 m, "
-       "leg_width: 0.1 mm, leg_length: 0.1 mm, order: 4}",
-       "time=null", "frequencies=[0]", "excitation={current: 1 A}", "sweep=null"});
+      {wires, "time=null", "frequencies=[0]", "excitation={current: 1 A}", "sweep=null"});
   const std::array<Point, 4> loop{
       {{-0.3, 0.05, 0}, {0.3, 0.05, 0}, {0.3, -0.05, 0}, {-0.3, -0.05, 0}}};
   const std::vector<Point> points = near_and_far({0.15, 0.04, 0}, 300);

@@ -234,8 +234,8 @@ TEST(ThinShell, AMagneticSkinOnASteelBallMatchesTheClosedForm) {
   ASSERT_EQ(folder.shell("gmsh -3 m.geo -order 2 -setnumber solid 1").status, 0);
   const Solved solved({"sweep=null", "probes=null", "excitation=null",
                        fmt::format("mesh={{file: {}, unit: m}}", (folder / "m.msh").string()),
-                       "materials={steel: {relative_permeability: 100}, "
-                       "skin: {remanence: [0, 0, 1 T], thickness: 1 mm}}"});
+                       "materials={steel: {relative_permeability: 100}}",
+                       "materials.skin={remanence: [0, 0, 1 T], thickness: 1 mm}"});
   // By reciprocity, the skin times the field that 1 T along z makes at the ball's face.
   const double across = 3 * 100.0 / 102;
   const double along = 3.0 / 102;
